@@ -1,0 +1,41 @@
+"""The whole public interface. Each name is reached as `stls.NAME`."""
+
+from .assignment import assign
+from .bounds import printed_bound, proved_bound, tight_bound
+from .fit import Fit, Status
+from .metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
+from .model import Problem, corrupt, random_map, rotation, simulate, whiten
+from .regression import TLS, objective, tls
+from .solvers.aloa import aloa
+from .solvers.alta import alta
+from .solvers.cpd import cpd
+from .solvers.exact import exact
+from .solvers.oracle import oracle
+
+__all__ = [
+    "TLS",
+    "Fit",
+    "Problem",
+    "Status",
+    "aloa",
+    "alta",
+    "assign",
+    "corrupt",
+    "cpd",
+    "exact",
+    "hamming_error",
+    "objective",
+    "objective_ratio",
+    "oracle",
+    "printed_bound",
+    "procrustes_loss",
+    "proved_bound",
+    "quadratic_loss",
+    "r_error",
+    "random_map",
+    "rotation",
+    "simulate",
+    "tight_bound",
+    "tls",
+    "whiten",
+]

@@ -1,0 +1,76 @@
+"""Upper bounds on the Procrustes loss. All assume that X has condition number 1.
+
+Each takes the number of rows, the true map, the noise covariance, and X2, the squared Frobenius
+norm of X, which is `n p` in the paper's design. docs/method.md derives them.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .checks import Floats, as_covariance, as_square
+
+
+def printed_bound(
+    n: int,
+    R: ArrayLike,
+    covariance: ArrayLike,
+    X2: float | None = None,
+    *,
+    eta: float = 1,
+    c: float = 1 / 32,
+) -> float:
+    """Theorem 1 as the paper prints it, in (4.1).
+
+    >>> round(printed_bound(300, np.eye(2), 0.2**2 * np.eye(2)), 2)
+    5.72
+    """
+    return _theorem(n, *_checked(n, R, covariance, X2), eta, c, exponent=1)
+
+
+def proved_bound(
+    n: int,
+    R: ArrayLike,
+    covariance: ArrayLike,
+    X2: float | None = None,
+    *,
+    eta: float = 1,
+    c: float = 1 / 32,
+) -> float:
+    """What the paper's proof gives, with probability `1 - 2 p n^(-eta^2)`."""
+    return _theorem(n, *_checked(n, R, covariance, X2), eta, c, exponent=0.5)
+
+
+def tight_bound(
+    n: int, R: ArrayLike, covariance: ArrayLike, X2: float | None = None, *, delta: float = 0.05
+) -> float:
+    """Our bound: with probability `1 - delta`, it holds for every pairing with T <= T* at once."""
+    from scipy.special import chdtri  # a tenth of a second that solvers need not pay
+
+    if not 0 < delta < 1:
+        raise ValueError(f"delta must lie strictly between 0 and 1, not {delta}")
+    s, variances, X2 = _checked(n, R, covariance, X2)
+    quantiles = chdtri([2 * n * len(s), n * len(s)], delta / 2)
+    return float(2 * variances[-1] * np.sqrt(quantiles).sum() ** 2 / (min(1, s[-1]) ** 2 * X2))
+
+
+def _theorem(
+    n: int, s: Floats, variances: Floats, X2: float, eta: float, c: float, exponent: float
+) -> float:
+    if not (eta > 0 and c > 0):
+        raise ValueError(f"eta and c must be positive, not {eta} and {c}")
+    p, m, M, lam = len(s), min(1, s[-1]), max(1, s[0]), variances[-1]
+    v = lam + eta * np.sqrt(lam * variances.sum() * np.log(n) / (c * n))
+    return float(2 * p / (m**2 * X2) * (16 * M * np.sqrt(2 * n * X2) * v**exponent + 2 * n * v))
+
+
+def _checked(
+    n: int, R: ArrayLike, covariance: ArrayLike, X2: float | None
+) -> tuple[Floats, Floats, float]:
+    """R's singular values (falling), the covariance's eigenvalues (rising), and X2."""
+    s = np.linalg.svd(as_square(R, "R"), compute_uv=False)
+    X2 = n * len(s) if X2 is None else X2
+    if not (n >= 1 and X2 > 0):
+        raise ValueError(f"n and X2 must be positive, not {n} and {X2}")
+    if s[-1] == 0:
+        raise ValueError("R must be invertible")
+    return s, np.linalg.eigvalsh(as_covariance(covariance, len(s))), X2

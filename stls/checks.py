@@ -1,0 +1,84 @@
+"""Turn callers' input into arrays, or say what is wrong with it."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Pairing = NDArray[np.int64]
+
+
+def as_points(values: ArrayLike, name: str) -> Floats:
+    """A finite n x p array; a flat sequence is one column.
+
+    Always a fresh C-ordered copy, because any other layout would compile the kernels again.
+    """
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it is complex")
+        points = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a table of real numbers: {error}") from None
+    if np.ma.is_masked(values):
+        points[np.ma.getmaskarray(values)] = np.nan
+    if points.ndim == 1:
+        points = points[:, None].copy()
+    if points.ndim != 2 or points.shape[1] == 0:
+        raise ValueError(f"{name} must have shape (n, p) with p >= 1, not {points.shape}")
+    if not np.isfinite(points).all():
+        row, column = np.argwhere(~np.isfinite(points))[0]
+        what = "a missing value (NaN)" if np.isnan(points[row, column]) else "an infinite value"
+        raise ValueError(f"{name} has {what} in row {row}, column {column}")
+    return points
+
+
+def as_alike(first: ArrayLike, second: ArrayLike, names: tuple[str, str]) -> tuple[Floats, Floats]:
+    """Two point sets of one shape."""
+    A, B = as_points(first, names[0]), as_points(second, names[1])
+    if A.shape != B.shape:
+        raise ValueError(
+            f"{names[0]} and {names[1]} must have the same shape, not {A.shape} and {B.shape}"
+        )
+    return A, B
+
+
+def as_sets(Y1: ArrayLike, Y2: ArrayLike) -> tuple[Floats, Floats]:
+    """The two observed sets, with enough rows for one pairing to fit better than another."""
+    Y1, Y2 = as_alike(Y1, Y2, ("Y1", "Y2"))
+    n, p = Y1.shape
+    if n <= p:
+        raise ValueError(f"too few rows: {p} columns need at least {p + 1} rows, not {n}")
+    return Y1, Y2
+
+
+def as_pairing(values: ArrayLike | None, n: int, name: str) -> Pairing:
+    """A permutation of range(n); None is the row order."""
+    if values is None:
+        return np.arange(n)
+    pairing = np.asarray(values)
+    problem = f"{name} must be a permutation of 0..{n - 1}"
+    if pairing.shape != (n,):
+        raise ValueError(f"{problem}, but has shape {pairing.shape}")
+    if pairing.dtype.kind not in "iuf":
+        raise ValueError(f"{problem}, but holds {pairing.dtype} values")
+    if not (np.sort(pairing) == np.arange(n)).all():
+        raise ValueError(f"{problem}, but lacks {np.setdiff1d(np.arange(n), pairing)[0]}")
+    return pairing.astype(np.int64)
+
+
+def as_square(values: ArrayLike, name: str, p: int | None = None) -> Floats:
+    """A p x p matrix, of any size if p is None."""
+    matrix = as_points(np.atleast_2d(values), name)
+    p = len(matrix) if p is None else p
+    if matrix.shape != (p, p):
+        raise ValueError(f"{name} must have shape {(p, p)}, not {matrix.shape}")
+    return matrix
+
+
+def as_covariance(values: ArrayLike, p: int) -> Floats:
+    """A symmetric, positive semi-definite p x p matrix."""
+    covariance = as_square(values, "covariance", p)
+    rounding = 1e-10 * np.abs(covariance).max()
+    skew = np.abs(covariance - covariance.T).max()
+    if skew > rounding or np.linalg.eigvalsh(covariance)[0] < -rounding:
+        raise ValueError("covariance must be symmetric and positive semi-definite")
+    return covariance

@@ -1,0 +1,55 @@
+"""What every solver returns."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from numpy.typing import ArrayLike
+
+from .checks import Floats, Pairing, as_points
+
+
+class Status(StrEnum):
+    """How a solve ended."""
+
+    CONVERGED = "converged"
+    """No further step improves the answer."""
+    STEP_LIMIT = "step_limit"
+    """Still improving at the last step: solve again with `start=fit.pairing` to go on."""
+    DEGENERATE = "degenerate"
+    """The data fix no unique R, so R is a least-norm choice: drop flat or repeated columns."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A pairing and a map, with `Y2 ~ Y1[pairing] @ R + offset` in the caller's units.
+
+    Attributes:
+        pairing: Y2[i] goes with Y1[pairing[i]]; -1 where `match` leaves a row unpaired.
+        R: the p x p map.
+        offset: the p shifts; zero for solvers that fit no intercept.
+        objective: the TLS objective T of the pairing. `match` centres the paired rows first.
+        iterations: the steps taken.
+        status: how the solve ended.
+        confidence: from `match`, the probability that each pair is right; 0 for unpaired rows.
+        noise: from `match`, the estimated sigma, in the units of Y2.
+        reliable: from `match`, whether the map can be trusted.
+        reason: from `match`, why it can or cannot.
+    """
+
+    pairing: Pairing
+    R: Floats
+    offset: Floats
+    objective: float
+    iterations: int
+    status: Status
+    confidence: Floats | None = None
+    noise: float | None = None
+    reliable: bool | None = None
+    reason: str | None = None
+
+    def transform(self, points: ArrayLike) -> Floats:
+        """Carry rows from the space of Y1 to the space of Y2."""
+        points = as_points(points, "points")
+        if points.shape[1] != len(self.R):
+            raise ValueError(f"points must have shape (n, {len(self.R)}), not {points.shape}")
+        return points @ self.R + self.offset

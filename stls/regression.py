@@ -1,0 +1,71 @@
+"""Total least squares for rows that are already paired."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .checks import Floats, as_pairing, as_sets
+
+# Below this, a block of orthonormal singular vectors counts as singular.
+_SINGULAR = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class TLS:
+    """The closest `[X R | X]` to `[Y2 | Y1]`.
+
+    Attributes:
+        X: the denoised Y1.
+        R: the map.
+        objective: T, the squared distance moved.
+        degenerate: whether the data fix no unique R, which is then a least-norm choice.
+    """
+
+    X: Floats
+    R: Floats
+    objective: float
+    degenerate: bool
+
+
+def tls(Y1: ArrayLike, Y2: ArrayLike) -> TLS:
+    """Fit `Y2 ~ X R`, `Y1 ~ X` to n x p sets whose rows correspond. There is no intercept.
+
+    >>> tls([1, 2, 3], [2, 4, 6]).R.round(9)
+    array([[2.]])
+    """
+    Y1, Y2 = as_sets(Y1, Y2)
+    p = Y1.shape[1]
+    Z = np.hstack([Y2, Y1])
+    s, V = spectrum(Z)
+    R, degenerate = tls_map(s, V)
+    return TLS(Z @ V[:, :p] @ V[p:, :p].T, R, tail(s), degenerate)
+
+
+def objective(Y1: ArrayLike, Y2: ArrayLike, pairing: ArrayLike | None = None) -> float:
+    """T of (3.2): the sum of the p smallest squared singular values of `[Y2 | Y1[pairing]]`."""
+    Y1, Y2 = as_sets(Y1, Y2)
+    return tail(spectrum(np.hstack([Y2, Y1[as_pairing(pairing, len(Y1), "pairing")]]))[0])
+
+
+def spectrum(Z: Floats) -> tuple[Floats, Floats]:
+    """All 2p singular values of `Z = [Y2 | Y1]`, and its right singular vectors as columns."""
+    n, columns = Z.shape
+    if n < columns:
+        Z = np.vstack([Z, np.zeros((columns - n, columns))])
+    _, s, Vt = np.linalg.svd(Z, full_matrices=False)
+    return s, Vt.T
+
+
+def tail(s: Floats) -> float:
+    """T, from the 2p singular values."""
+    smallest = s[len(s) // 2 :]
+    return float(smallest @ smallest)
+
+
+def tls_map(s: Floats, V: Floats) -> tuple[Floats, bool]:
+    """R from the spectrum, and whether it is degenerate."""
+    p = len(s) // 2
+    rank = min(p, np.count_nonzero(s > _SINGULAR * s[0]))
+    R, _, found, _ = np.linalg.lstsq(V[p:, :rank].T, V[:p, :rank].T, rcond=_SINGULAR)
+    return R, bool(found < p)

@@ -1,0 +1,36 @@
+"""ALOA: alternate ordinary least squares with assignment."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import Floats, as_pairing, as_sets
+from ..fit import Fit, Status
+from ..regression import objective
+from .alternate import alternate
+
+
+def aloa(Y1: ArrayLike, Y2: ArrayLike, start: ArrayLike | None = None) -> Fit:
+    """Descend from `start` to a local minimum of `|Y2 - Y1[pairing] R|^2`.
+
+    Choose it over `alta` when Y1 is free of noise. R is the least-squares map; `objective` is T,
+    as for every solver.
+
+    Args:
+        Y1, Y2: n x p point sets.
+        start: a pairing; None is the row order.
+
+    >>> aloa([1, 2, 4], [4, 2, 8]).pairing
+    array([1, 0, 2])
+    """
+    Y1, Y2 = as_sets(Y1, Y2)
+    pairing, steps, status = alternate(Y1, Y2, as_pairing(start, len(Y1), "start"), _step)
+    R, _, rank, _ = np.linalg.lstsq(Y1[pairing], Y2)
+    status = Status.DEGENERATE if rank < len(R) else status
+    return Fit(pairing, R, np.zeros(len(R)), objective(Y1, Y2, pairing), steps, status)
+
+
+def _step(Z: Floats) -> tuple[float, Floats, Floats]:
+    p = Z.shape[1] // 2
+    Y2, B = Z[:, :p], Z[:, p:]
+    fitted = B @ np.linalg.lstsq(B, Y2)[0]
+    return float(np.sum((Y2 - fitted) ** 2)), Y2, fitted
