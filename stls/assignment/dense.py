@@ -1,0 +1,97 @@
+"""Shortest augmenting paths over all n^2 costs, with every inner loop vectorised."""
+
+import numpy as np
+
+from ..checks import Floats, Pairing
+from ..jit import kernel
+
+_FAR = np.iinfo(np.int64).max
+
+
+def solve(A: Floats, B: Floats, duals: Floats, products: bool) -> tuple[Pairing, Floats]:
+    """The optimal pairing and column duals, from any starting duals.
+
+    With `products` the costs come from a matrix product, which is faster but cancels.
+    """
+    if not products:
+        return augment(squared_distances(A, B), duals)
+    squares = np.einsum("ij,ij->i", B, B)
+    pairing, duals = augment(A @ (-2 * B.T), duals - squares)
+    return pairing, duals + squares
+
+
+@kernel
+def squared_distances(A: Floats, B: Floats) -> Floats:
+    """`|A[i] - B[j]|^2` for all i and j."""
+    columns = np.ascontiguousarray(B.T)
+    costs = np.empty((len(A), len(B)))
+    for i in range(len(A)):
+        for d in range(len(columns)):
+            x = A[i, d]
+            for j in range(len(B)):
+                costs[i, j] = (costs[i, j] if d else 0.0) + (x - columns[d, j]) ** 2
+    return costs
+
+
+@kernel
+def augment(costs: Floats, start: Floats) -> tuple[Pairing, Floats]:
+    """The optimal pairing and column duals for a square matrix of costs.
+
+    In the first n turns a row takes its best column only if that is free; in the next n, the
+    rest search. Distances are compared as integers, because a float minimum does not vectorise.
+    """
+    n = len(start)
+    duals, open_duals = start.copy(), start.copy()  # -inf in the second marks a settled column
+    pairing, owner = np.full(n, -1), np.full(n, -1)
+    preference = np.arange(n)  # plus n once taken: among ties, a free column ends the search
+    distance = np.empty(n, np.int64)
+    rows, settled = np.empty(n, np.int64), np.empty(n, np.int64)
+    bases, reached = np.empty(n), np.empty(n)
+    for turn in range(2 * n):
+        i = turn % n
+        if pairing[i] >= 0:
+            continue
+        distance[:] = _FAR
+        count, base = 0, -_least(costs[i], duals)
+        while True:
+            rows[count], bases[count] = i, base
+            least, choice = _FAR, 2 * n
+            for j in range(n):
+                key = np.float64(costs[i, j] - open_duals[j] + base).view(np.int64)
+                distance[j] = min(distance[j], key)
+                least = min(least, distance[j])
+            for j in range(n):
+                choice = min(choice, preference[j] if distance[j] == least else 2 * n)
+            length = np.int64(least).view(np.float64)
+            if choice < n or turn < n:
+                break
+            j = choice - n
+            settled[count], reached[count] = j, length
+            open_duals[j], distance[j] = -np.inf, _FAR
+            count, i = count + 1, owner[j]
+            base = length - (costs[i, j] - duals[j])
+        if choice >= n:
+            continue
+        for k in range(count):
+            duals[settled[k]] -= length - reached[k]
+            open_duals[settled[k]] = duals[settled[k]]
+        preference[choice] += n
+        # Finding each predecessor again is cheaper than recording all of them in the inner loop.
+        j = choice
+        while count >= 0:
+            best, step = np.inf, 0
+            for k in range(count + 1):
+                if costs[rows[k], j] + bases[k] < best:
+                    best, step = costs[rows[k], j] + bases[k], k
+            owner[j], pairing[rows[step]] = rows[step], j
+            count, j = step - 1, settled[step - 1]
+    return pairing, duals
+
+
+@kernel
+def _least(row: Floats, duals: Floats) -> float:
+    least = _FAR
+    for j in range(len(row)):
+        bits = np.float64(row[j] - duals[j]).view(np.int64)
+        least = min(least, bits ^ (bits >> 63 & _FAR))  # puts negative floats in order too
+    return np.int64(least ^ (least >> 63 & _FAR)).view(np.float64)
