@@ -1,0 +1,1 @@
+"""The shipped experiments, solvers and designs, as Hydra YAML."""

@@ -1,0 +1,1 @@
+"""The harness: config, then trials, a results table, a summary and figures."""

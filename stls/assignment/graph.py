@@ -22,7 +22,9 @@ class OverBudget(Exception):
 class Graph:
     """Edges between the rows of A and of B, stored by row, with a flow along them."""
 
-    def __init__(self, A: Floats, B: Floats, supply: Pairing, demand: Pairing, budget: float) -> None:
+    def __init__(
+        self, A: Floats, B: Floats, supply: Pairing, demand: Pairing, budget: float
+    ) -> None:
         self.A, self.B, self.budget = A, B, budget
         self.supply, self.demand = supply.astype(np.int32), demand.astype(np.int32)
         self.starts = np.zeros(len(A) + 1, np.int64)

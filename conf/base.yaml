@@ -1,0 +1,21 @@
+# Every experiment is composed on top of this file.
+defaults:
+  - map: rotation
+  - noise: round
+  - cloud: round
+  - _self_
+
+title: ""
+n: 300
+p: 2
+sigma: 0.2
+snr: null
+corruption: 0
+solvers: [alta_c1, alta_c2, alta_c3, alta_c4, aloa]
+replicates: 10
+seed: 0
+
+x: null # the horizontal axis; by default the first key that is swept
+plots: # each is one figure, as a list of panels
+  main: [loss, bounds]
+  errors: [hamming, r_error, objective_ratio]

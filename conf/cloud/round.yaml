@@ -1,0 +1,2 @@
+# The paper's X: orthogonal columns of equal length.
+condition: 1

@@ -1,0 +1,2 @@
+# The paper's R: a turn in each successive pair of axes.
+degrees: 60

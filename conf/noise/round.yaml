@@ -1,0 +1,2 @@
+# The paper's covariance, sigma^2 I.
+condition: 1

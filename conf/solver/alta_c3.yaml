@@ -1,0 +1,5 @@
+function: stls.alta
+options: {cost: c3}
+label: ALTA C3
+colour: "#009E73"
+marker: "^"

@@ -1,0 +1,5 @@
+function: stls.cpd
+options: {kind: rigid}
+label: Rigid CPD
+colour: "#882255"
+marker: "X"

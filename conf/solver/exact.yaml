@@ -1,0 +1,4 @@
+function: stls.exact
+label: Exact
+colour: "#999933"
+marker: "*"

@@ -1,0 +1,105 @@
+"""Hash the code that a module can reach, so that stored results never outlive it.
+
+Imports are read from the source. Our code, the user's, and the package that holds a solver count
+by their text; other libraries count by their version.
+"""
+
+import ast
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from hashlib import sha256
+from importlib import metadata
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+
+def source_hash(roots: Sequence[str]) -> str:
+    sources = sorted(_reach(roots)[0])
+    return sha256(b"\0".join(_source(module) for module in sources)).hexdigest()[:16]
+
+
+def library_versions(roots: Sequence[str]) -> dict[str, str]:
+    return {name: version for name in sorted(_reach(roots)[1]) if (version := _version(name))}
+
+
+def loose_modules(roots: Sequence[str]) -> set[str]:
+    """The reachable modules that are not installed, and so may be missing on a worker."""
+    return {module for module in _reach(roots)[0] if _is_loose(_top(module))}
+
+
+def _reach(roots: Sequence[str]) -> tuple[set[str], set[str]]:
+    """The modules that count by their text, and the libraries that they import."""
+    followed = {"stls", *map(_top, roots)}
+    sources, libraries, waiting = set(), set(), list(roots)
+    while waiting:
+        module = waiting.pop()
+        if module in sources or _top(module) in sys.stdlib_module_names:
+            continue
+        if _top(module) not in followed and not _is_loose(_top(module)):
+            libraries.add(_top(module))
+        elif _spec(module):
+            sources.add(module)
+            waiting += _imports(module)
+    return sources, libraries
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    spec = _spec(module)
+    if not (spec and str(spec.origin).endswith(".py")):
+        return []
+    names = []
+    for node in _statements(ast.parse(_source(module))):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and (spec.parent or not node.level):
+            base = resolve_name("." * node.level + (node.module or ""), spec.parent)
+            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    return names
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _statements(child)
+
+
+@cache
+def _source(module: str) -> bytes:
+    spec = _spec(module)
+    return Path(spec.origin).read_bytes() if spec and spec.has_location and spec.origin else b""
+
+
+@cache
+def _spec(module: str) -> ModuleSpec | None:
+    parent = module.rpartition(".")[0]
+    if parent and not getattr(_spec(parent), "submodule_search_locations", None):
+        return None  # a name inside a module
+    try:
+        return find_spec(module)
+    except (ImportError, ValueError):
+        return None
+
+
+@cache
+def _is_loose(top: str) -> bool:
+    spec = _spec(top)
+    if spec is None or top == "stls":
+        return False
+    place = spec.origin or next(iter(spec.submodule_search_locations or []), "")
+    return not {"site-packages", "dist-packages"} & set(Path(place).parts)
+
+
+@cache
+def _version(library: str) -> str | None:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:  # installed under another name, as sklearn is
+        return next(map(metadata.version, metadata.packages_distributions().get(library, [])), None)
+
+
+def _top(module: str) -> str:
+    return module.partition(".")[0]

@@ -1,0 +1,42 @@
+"""Import the solvers that a config names, the user's own among them."""
+
+import inspect
+import sys
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import cloudpickle
+
+from . import fingerprint
+from .trial import Solver
+
+
+def load(name: str, spec: dict[str, Any]) -> Solver:
+    if "folder" in spec:
+        folder = Path(spec["folder"])
+        sys.path += [str(place) for place in (folder, folder.parent) if str(place) not in sys.path]
+        if str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))
+    options = spec.get("options", {})
+    try:
+        function = resolve_name(spec["function"])
+        signature = inspect.signature(function)
+        takes = [key for key in ("start", "seed") if key in signature.parameters.keys() - options]
+        takes += ["R"] * bool(spec.get("true_map"))
+        signature.bind("Y1", "Y2", **dict.fromkeys(takes), **options)
+    except Exception as error:  # importing runs the user's code, which may raise anything
+        cause = f"{type(error).__name__}: {error}"
+        raise ValueError(f"solver {name!r} cannot use {spec['function']}: {cause}") from None
+    solver = Solver(name, function, options, tuple(takes))
+    # The user's code travels with each task, so workers need no copy of it.
+    for module in fingerprint.loose_modules(roots(solver, spec)) & sys.modules.keys():
+        cloudpickle.register_pickle_by_value(sys.modules[module])
+    return solver
+
+
+def roots(solver: Solver, spec: dict[str, Any]) -> list[str]:
+    """The modules where a solver's code begins."""
+    named = spec["function"].replace(":", ".").rpartition(".")[0]
+    modules = {named, getattr(solver.function, "__module__", None) or named}
+    return sorted(modules - {"stls"})  # which would stand for every shipped solver
