@@ -3,6 +3,7 @@
 from .assignment import assign
 from .bounds import printed_bound, proved_bound, tight_bound
 from .fit import Fit, Status
+from .matching import match
 from .metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
 from .model import Problem, corrupt, random_map, rotation, simulate, whiten
 from .regression import TLS, objective, tls
@@ -24,6 +25,7 @@ __all__ = [
     "cpd",
     "exact",
     "hamming_error",
+    "match",
     "objective",
     "objective_ratio",
     "oracle",

@@ -48,7 +48,7 @@ def solve(A: Floats, B: Floats, duals: Floats | None, insist: bool) -> tuple[Pai
         if np.bincount(nearest[:, 0]).max() == 1:
             return np.argsort(nearest[:, 0]), values[:, 0].copy()
         duals = values.mean(axis=1)
-    rows, columns = _distinct(A), _distinct(B)
+    rows, columns = distinct(A), distinct(B)
     if use_tree:
         rows, columns = _in_kd_order(rows), _in_kd_order(columns)
     if duals is not None:
@@ -128,7 +128,7 @@ def _order(labels: Pairing) -> Pairing:
     return np.argsort(labels, kind="stable")
 
 
-def _distinct(points: Floats) -> Cloud:
+def distinct(points: Floats) -> Cloud:
     weights = np.sqrt(np.arange(2, points.shape[1] + 2))
     probe = np.sort(np.einsum("ij,j->i", points, weights))  # far cheaper than comparing rows
     if (probe[1:] != probe[:-1]).all():

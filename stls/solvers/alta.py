@@ -32,7 +32,7 @@ def alta(Y1: ArrayLike, Y2: ArrayLike, cost: str = "c4", start: ArrayLike | None
         raise ValueError(f"cost must be one of {', '.join(COSTS)}, not {cost!r}")
     Y1, Y2 = as_sets(Y1, Y2)
     start = as_pairing(start, len(Y1), "start")
-    return tls_fit(Y1, Y2, *alternate(Y1, Y2, start, partial(_step, cost)))
+    return tls_fit(Y1, Y2, *alternate(Y1, Y2, start, partial(step, cost)))
 
 
 def tls_fit(Y1: Floats, Y2: Floats, pairing: Pairing, iterations: int, status: Status) -> Fit:
@@ -43,7 +43,7 @@ def tls_fit(Y1: Floats, Y2: Floats, pairing: Pairing, iterations: int, status: S
     return Fit(pairing, R, np.zeros(len(R)), tail(s), iterations, status)
 
 
-def _step(cost: str, Z: Floats) -> tuple[float, Floats, Floats]:
+def step(cost: str, Z: Floats) -> tuple[float, Floats, Floats]:
     # Every cost comes from the singular vectors, so none needs R to exist.
     s, V = spectrum(Z)
     p = len(s) // 2

@@ -14,8 +14,10 @@ MAX_STEPS = 100
 Step = Callable[[Floats], tuple[float, Floats, Floats]]
 
 
-def alternate(Y1: Floats, Y2: Floats, pairing: Pairing, step: Step) -> tuple[Pairing, int, Status]:
-    """Step until the pairing repeats or the objective stops falling."""
+def alternate(
+    Y1: Floats, Y2: Floats, pairing: Pairing, step: Step, small_gain: float = 0
+) -> tuple[Pairing, int, Status]:
+    """Step until the pairing repeats, or the objective falls by at most the share `small_gain`."""
     unchanged = np.arange(len(Y1))
     objective, A, B = step(np.concatenate([Y2, Y1[pairing]], axis=1))
     duals = None
@@ -25,7 +27,7 @@ def alternate(Y1: Floats, Y2: Floats, pairing: Pairing, step: Step) -> tuple[Pai
             return pairing, steps, Status.CONVERGED
         proposal, duals = pairing[tau], duals[tau]
         lower, A, B = step(np.concatenate([Y2, Y1[proposal]], axis=1))
-        if lower >= objective:
-            return pairing, steps, Status.CONVERGED
+        if lower >= objective * (1 - small_gain):
+            return proposal if lower < objective else pairing, steps, Status.CONVERGED
         pairing, objective = proposal, lower
     return pairing, MAX_STEPS, Status.STEP_LIMIT

@@ -1,0 +1,4 @@
+function: stls.match
+label: match
+colour: "#332288"
+marker: "h"

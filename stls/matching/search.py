@@ -1,0 +1,75 @@
+"""Draw starts, refine each, and keep the one with the most evidence. Stop when it is clear."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..checks import Floats
+from .findings import Findings
+from .guess import Guess, View
+from .sources import SOURCES
+from .verdict import verdict
+
+_EFFORTS = 3
+_BEAM = 3
+
+
+def search(
+    whole: View, unturned: Guess, rng: np.random.Generator, progress: Callable[[str], object]
+) -> Findings:
+    """`unturned` leaves the caller's axes as they are, which is often near right."""
+    all_findings = [Findings(view) for view in _views(whole, rng)]
+    for effort in range(_EFFORTS):
+        progress(f"searching, pass {effort + 1} of at most {_EFFORTS}")
+        for findings in all_findings:
+            if effort == 0:
+                findings.consider([unturned])
+            _draw(findings, rng, effort)
+            if effort and not findings.clear():
+                findings.consider(_by_leading_axes(findings.view, rng, effort - 1))
+            if findings.clear():
+                return findings
+    return max(all_findings, key=lambda findings: verdict(findings).share)
+
+
+def _draw(findings: Findings, rng: np.random.Generator, effort: int) -> None:
+    for source in SOURCES:
+        findings.consider(source(findings.view, rng, effort))
+    # EM can rest at a high noise that explains strays away, so look again at a much lower one.
+    best = findings.best
+    findings.consider([Guess(best.R, best.offset, best.covariance / 12)])
+
+
+def _by_leading_axes(view: View, rng: np.random.Generator, effort: int) -> list[Guess]:
+    """Match the widest axes first, then a few more at a time: narrow axes may be mostly noise."""
+    rank, beam = 2, list[Guess]()
+    while rank < view.rank:
+        level = Findings(view.leading(rank))
+        level.consider([guess.padded(rank) for guess in beam])
+        if not level.clear():
+            _draw(level, rng, effort)
+        beam, rank = level.guesses[:_BEAM], rank + max(1, rank // 2)
+    return [guess.padded(view.rank) for guess in beam]
+
+
+def _views(whole: View, rng: np.random.Generator) -> list[View]:
+    """Small sets whole. Of large ones, parts that both agree on without knowing the turn."""
+    size = int(np.clip(20 * whole.rank, 800, 2500))
+    X, Y = whole.X, whole.Y
+    if max(len(X), len(Y)) <= 1.5 * size:
+        return [whole]
+    radii = [np.linalg.norm(points, axis=1) for points in (X, Y)]
+    share = size / max(len(X), len(Y))
+
+    def shell(top: float) -> Iterator[Floats]:
+        low, high = np.quantile(np.concatenate(radii), [max(top - share, 0), top])
+        for points, radius in zip((X, Y), radii, strict=True):
+            yield points[(low <= radius) & (radius <= high)]
+
+    # The rim, where points stand apart; a shell below any strays there; and the shape as a whole.
+    views = []
+    for parts in (shell(1), shell(0.85), (X, Y)):
+        x, y = (part[rng.permutation(len(part))[: 3 * size // 2]] for part in parts)
+        if min(len(x), len(y)) > whole.rank + 1:
+            views.append(View(x, y, whole.known_x, whole.known_y))
+    return views
