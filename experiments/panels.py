@@ -65,7 +65,11 @@ def recovery(ax: Axes, table: pd.DataFrame, x: str, y: str) -> AxesImage:
 def _x_axis(ax: Axes, x: str, values: np.ndarray) -> None:
     ax.set_xlabel(styles.AXES[x][0])
     values = values[np.isfinite(values)]
-    if len(values) and x not in ("sigma", "corruption", "map_degrees") and 0 < 20 * values[0] <= values[-1]:
+    if (
+        len(values)
+        and x not in ("sigma", "corruption", "map_degrees")
+        and 0 < 20 * values[0] <= values[-1]
+    ):
         ax.set_xscale("log")
         _log_ticks(ax.xaxis, values[0], values[-1])
     elif len(values) <= 4:

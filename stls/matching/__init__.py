@@ -53,7 +53,7 @@ def match(
     unturned = Guess.rough(polar(first.back @ second.forward), 0.3)
     findings = search(view, unturned, rng, progress)
     progress("pairing the rows")
-    pairs = finish(X, Y, findings.best, given)
+    pairs = finish(X, Y, findings.best.zoomed(1 / findings.view.zoom), given)
     progress("weighing each pair")
     reliable, reason, share = verdict(findings)
     still = np.union1d(fixed, np.setdiff1d(np.flatnonzero(pairs.pairing >= 0), pairs.sound))
@@ -68,15 +68,29 @@ def match(
         objective = tail(spectrum(Z - Z.mean(axis=0))[0])
     noise = _noise(variance * pairs.guess.covariance, second, R)
     return Fit(
-        pairs.pairing, R, offset, objective, pairs.steps, pairs.status, chances, noise, reliable, reason
+        pairs.pairing,
+        R,
+        offset,
+        objective,
+        pairs.steps,
+        pairs.status,
+        chances,
+        noise,
+        reliable,
+        reason,
     )
 
 
 def _map(
-    Y1: Floats, Y2: Floats, first: frame.Frame, second: frame.Frame, rows: Pairing, partners: Pairing
+    Y1: Floats,
+    Y2: Floats,
+    first: frame.Frame,
+    second: frame.Frame,
+    rows: Pairing,
+    partners: Pairing,
 ) -> tuple[Floats, Floats]:
     """The total-least-squares map and offset in the caller's units."""
-    _, _, to_y, to_x = canonical(first.white[partners], second.white[rows])
+    to_x, to_y, _ = canonical(first.white[partners], second.white[rows])
     R = first.forward @ to_x @ np.linalg.solve(to_y, second.back)
     if first.rank < len(R):  # flat data say nothing off their plane: any choice keeps R invertible
         (_, s1, V1), (_, s2, V2) = np.linalg.svd(first.back), np.linalg.svd(second.back)

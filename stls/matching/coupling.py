@@ -57,7 +57,9 @@ def _scale(
         if sweep < _SWEEPS - 1:
             # Trading all row scales against all column scales is the slowest mode: solve for it.
             spare_rows, spare_columns = np.sum(rows * bins) + 1e-9, columns.sum() + 1e-9
-            gauge = (m - n + np.sqrt((m - n) ** 2 + 4 * spare_rows * spare_columns)) / 2 / spare_rows
+            gauge = (
+                (m - n + np.sqrt((m - n) ** 2 + 4 * spare_rows * spare_columns)) / 2 / spare_rows
+            )
             columns[:] = np.maximum(columns / min(max(gauge, 0.1), 10.0), 1e-9)
     strays[:] = columns
     for i in range(m):

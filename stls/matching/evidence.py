@@ -8,6 +8,8 @@ from ..checks import Floats
 from .coupling import couple
 from .guess import Guess, View
 
+HOPELESS = -1e9
+
 
 def weigh(view: View, guess: Guess, pairs: float, strays: Floats) -> tuple[Floats, float]:
     """The soft pairing under a guess, and the guess's evidence, summed over all pairings.
@@ -21,6 +23,10 @@ def weigh(view: View, guess: Guess, pairs: float, strays: Floats) -> tuple[Float
     bonus = odds - np.log(2 * np.pi * variances).sum() / 2 - view.log_density
     P, log_total = couple(*guess.standardised(view.X, view.Y), bonus, strays)
     pairs = np.clip(n1 - strays.sum(), 0, min(n1, n2))
+    if (
+        pairs < min(n1, n2) / 4
+    ):  # a map that explains next to nothing must not win by saying nothing
+        return P, HOPELESS
     evidence = log_total - pairs * odds - log_pairings(n1, n2, pairs)
     return P, float(evidence - _complexity(variances, pairs) - _missed(view, guess))
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri, expit
 
-from ..assignment import assign
+from ..assignment import solve
 from ..checks import Floats, Pairing
 from ..fit import Status
 from ..model import matrix_power
@@ -16,7 +16,7 @@ from ..solvers.alternate import alternate
 from . import neighbours
 from .evidence import log_pairings, tolerance
 from .guess import Guess, regress, shrunk
-from .strays import Judge
+from .strays import Judge, spare
 
 _ROUNDS = 3
 # ALTA stops at a gain of this share per row: on large sets, later steps only shuffle toss-ups.
@@ -40,12 +40,18 @@ class Pairs(NamedTuple):
 def finish(X: Floats, Y: Floats, soft: Guess, known: Pairing) -> Pairs:
     """`known` is a pairing with -1 where nothing is known."""
     log_density = neighbours.local_log_density(Y)
-    pairing, sound = _pair(X, Y, log_density, soft, known)
+    pairing, sound, duals = _pair(X, Y, log_density, soft, known)
     moving, steps, status = sound[known[sound] < 0], 0, Status.CONVERGED
     if len(moving) > X.shape[1] + 1:
-        A, B, _, _ = canonical(X[pairing[moving]], Y[moving])
+        x, y = X[pairing[moving]], Y[moving]
+        to_x, to_y, correlations = canonical(x, y)
+        # Total least squares would take an axis that is mostly noise for a perfect fit.
+        strong = correlations >= min(0.5, correlations[0])
+        A, B = (y - y.mean(axis=0)) @ to_y[:, strong], (x - x.mean(axis=0)) @ to_x[:, strong]
         start, small_gain = np.arange(len(A)), _SMALL_GAIN * len(A)
-        order, steps, status = alternate(B, A, start, partial(step, "c4"), small_gain)
+        order, steps, status = alternate(
+            B, A, start, partial(step, "c4"), duals[moving], small_gain
+        )
         pairing[moving] = pairing[moving][order]
     paired = np.flatnonzero(pairing >= 0)
     guess = _fit(X[pairing[sound]], Y[sound], soft)
@@ -57,18 +63,23 @@ def finish(X: Floats, Y: Floats, soft: Guess, known: Pairing) -> Pairs:
 
 def _pair(
     X: Floats, Y: Floats, log_density: Floats, soft: Guess, known: Pairing
-) -> tuple[Pairing, Pairing]:
-    """A pairing, whole or with strays set aside, and its rows that are fit to fix the map."""
+) -> tuple[Pairing, Pairing, Floats]:
+    """A pairing, whole or with strays set aside; its rows that are fit to fix the map; its duals."""
     judge, rows = Judge(X, Y, log_density, soft, min(len(X), len(Y))), np.flatnonzero(known < 0)
     whole = pairing = known.copy()
+    duals = np.zeros(len(Y))
     if len(X) == len(Y):
-        columns = np.setdiff1d(np.arange(len(X)), known)
-        whole[rows] = columns[assign(judge.A[rows], judge.B[columns])]
+        columns = spare(known, len(X))
+        order, found = solve(judge.A[rows], judge.B[columns])
+        whole[rows], duals[rows] = columns[order], found[order]
         all_sound = _sound(judge, whole, suspects=known >= 0)
-        if (judge.log_odds(rows, whole[rows]) > 0).all():
-            return whole, all_sound
+        # A few pairs at slightly poor odds could never outweigh the margin below.
+        if np.minimum(judge.log_odds(rows, whole[rows]), 0).sum() > -tolerance(Y.size) / 20:
+            return whole, all_sound, duals
     for _ in range(_ROUNDS):
-        before, pairing = pairing, judge.pairing(known, pairing)
+        before, pairing = pairing, judge.pairing(known)
+        if np.count_nonzero(pairing >= 0) <= X.shape[1] + 1:
+            pairing = judge.pairing(known, forced=True)  # the nearest answer, which earns no trust
         sound = _sound(judge, pairing, suspects=pairing >= 0)
         if (pairing == before).all():
             break
@@ -77,8 +88,8 @@ def _pair(
     if len(X) == len(Y):  # sets of one size most likely pair up whole
         gain = _evidence(X, Y, log_density, pairing, sound)
         if gain - _evidence(X, Y, log_density, whole, all_sound) < tolerance(Y.size):
-            return whole, all_sound
-    return pairing, sound
+            return whole, all_sound, duals
+    return pairing, sound, np.zeros(len(Y))
 
 
 def _sound(judge: Judge, pairing: Pairing, suspects: NDArray[np.bool_]) -> Pairing:
@@ -89,11 +100,10 @@ def _sound(judge: Judge, pairing: Pairing, suspects: NDArray[np.bool_]) -> Pairi
     return paired[~wild] if np.count_nonzero(~wild) > p + 1 else paired
 
 
-def canonical(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """Paired rows, centred and in units where R is the identity and the noise is round.
+def canonical(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """Maps of paired rows x and y to axes on which R is the identity and the noise is round.
 
-    That is the noise which total least squares assumes. Returns y and x, then the matrices that
-    took each there.
+    That is the noise which total least squares assumes. Also returns each axis's correlation.
     """
     x, y = x - x.mean(axis=0), y - y.mean(axis=0)
     ridge = 1e-14 * np.eye(x.shape[1])
@@ -102,7 +112,7 @@ def canonical(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     to_x, to_y = Wx @ U, Wy @ Vt.T
     noise = shrunk(np.mean((y @ to_y - x @ to_x) ** 2, axis=0), len(x) - x.shape[1] - 1)
     weights = np.sqrt((correlations + 1e-3) / noise)
-    return y @ (to_y * weights), x @ (to_x * weights), to_y * weights, to_x * weights
+    return to_x * weights, to_y * weights, correlations
 
 
 def _regressed(x: Floats, y: Floats) -> Guess:

@@ -18,6 +18,7 @@ class View:
     Y: Floats
     known_x: Floats
     known_y: Floats
+    zoom: float = 1.0  # how far all four were enlarged
 
     @property
     def rank(self) -> int:
@@ -30,7 +31,7 @@ class View:
 
     def leading(self, rank: int) -> "View":
         parts = self.X, self.Y, self.known_x, self.known_y
-        return View(*(np.ascontiguousarray(part[:, :rank]) for part in parts))
+        return View(*(np.ascontiguousarray(part[:, :rank]) for part in parts), self.zoom)
 
 
 class Guess(NamedTuple):
@@ -55,6 +56,9 @@ class Guess(NamedTuple):
         own = slice(len(self.R))
         R[own, own], offset[own], covariance[own, own] = self.R, self.offset, self.covariance
         return Guess(R, offset, covariance)
+
+    def zoomed(self, factor: float) -> "Guess":
+        return self._replace(offset=self.offset * factor, covariance=self.covariance * factor**2)
 
     def standardised(self, X: Floats, Y: Floats) -> tuple[Floats, Floats]:
         """Y, and X mapped onto it, in units where the noise is standard normal."""

@@ -15,8 +15,8 @@ RESOLUTION = 1e-5
 
 _MAX_TREE_COLUMNS = 6
 _NEIGHBOURS = 5
-# The local estimate flatters itself by up to this many nats a row.
-_FLATTERY = 0.15
+# The local estimate flatters itself by about this many nats a row, give or take as much.
+_FLATTERY = 0.07
 
 
 def nearest(A: Floats, B: Floats, k: int) -> tuple[Pairing, Floats]:
@@ -46,5 +46,5 @@ def local_log_density(points: Floats) -> Floats:
 def log_density(points: Floats) -> Floats:
     """The local estimate or the standard normal, whichever explains white points better."""
     normal = -(np.sum(points**2, axis=1) + points.shape[1] * np.log(2 * np.pi)) / 2
-    local = local_log_density(points)
+    local = local_log_density(points) - _FLATTERY
     return local if local.mean() > normal.mean() + _FLATTERY else normal

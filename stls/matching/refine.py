@@ -12,16 +12,17 @@ _MAX_STEPS = 40
 _PATIENCE, _GAIN = 2, 0.3
 
 
-def refine(view: View, guess: Guess, found: Sequence[Guess] = ()) -> Guess | None:
-    """The best guess on the way from a start, or None if it leads to one already `found`."""
+def refine(view: View, guess: Guess, found: Sequence[Guess] = ()) -> Guess:
+    """The best guess on the way from a start. It stops short on joining one already `found`."""
     X, Y = view.X, view.Y
     padded, most = np.column_stack([X, np.ones(len(X))]), min(len(X), len(Y))
     pairs, strays = float(most), np.full(len(X), 0.01)
-    best, idle = guess, 0
+    best, idle, last = guess, 0, guess.covariance
     for _ in range(_MAX_STEPS):
         P, evidence = weigh(view, guess, pairs, strays)
-        if any(other.evidence >= evidence and _joins(guess, other) for other in found):
-            return None
+        for other in found:
+            if other.evidence >= evidence and _joins(guess, other):
+                return other
         idle = 0 if evidence > best.evidence + _GAIN else idle + 1
         if evidence > best.evidence:
             best = guess._replace(evidence=evidence)
@@ -31,9 +32,10 @@ def refine(view: View, guess: Guess, found: Sequence[Guess] = ()) -> Guess | Non
             break
         xx, xy, yy = X.T * column_mass @ X, sums[:, :-1].T @ Y, Y.T * row_mass @ Y
         fitted = regress(xx, xy, yy, column_mass @ X, row_mass @ Y, row_mass.sum())
-        # Plain EM creeps when the noise is large, so take its change of scale further.
-        change = np.trace(np.linalg.solve(guess.covariance, fitted.covariance)) / view.rank
-        guess = fitted._replace(covariance=fitted.covariance * np.clip(change, 0.7, 1.2) ** 2)
+        # Plain EM creeps when the noise is large, so its change of scale gets some momentum.
+        change = np.exp(np.linalg.slogdet(np.linalg.solve(last, fitted.covariance))[1] / view.rank)
+        last = fitted.covariance
+        guess = fitted._replace(covariance=last * np.clip(change, 0.7, 1.1))
         pairs = float(np.clip(row_mass.sum(), most / 2, most))
     return best
 

@@ -1,10 +1,9 @@
 """Draw starts, refine each, and keep the one with the most evidence. Stop when it is clear."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from ..checks import Floats
 from .findings import Findings
 from .guess import Guess, View
 from .sources import SOURCES
@@ -35,14 +34,12 @@ def search(
 def _draw(findings: Findings, rng: np.random.Generator, effort: int) -> None:
     for source in SOURCES:
         findings.consider(source(findings.view, rng, effort))
-    # EM can rest at a high noise that explains strays away, so look again at a much lower one.
-    best = findings.best
-    findings.consider([Guess(best.R, best.offset, best.covariance / 12)])
+    findings.sharpen()
 
 
 def _by_leading_axes(view: View, rng: np.random.Generator, effort: int) -> list[Guess]:
     """Match the widest axes first, then a few more at a time: narrow axes may be mostly noise."""
-    rank, beam = 2, list[Guess]()
+    rank, beam = 1, list[Guess]()
     while rank < view.rank:
         level = Findings(view.leading(rank))
         level.consider([guess.padded(rank) for guess in beam])
@@ -60,16 +57,17 @@ def _views(whole: View, rng: np.random.Generator) -> list[View]:
         return [whole]
     radii = [np.linalg.norm(points, axis=1) for points in (X, Y)]
     share = size / max(len(X), len(Y))
-
-    def shell(top: float) -> Iterator[Floats]:
-        low, high = np.quantile(np.concatenate(radii), [max(top - share, 0), top])
-        for points, radius in zip((X, Y), radii, strict=True):
-            yield points[(low <= radius) & (radius <= high)]
-
-    # The rim, where points stand apart; a shell below any strays there; and the shape as a whole.
+    low, high = np.quantile(np.concatenate(radii), [share, 1 - share])
     views = []
-    for parts in (shell(1), shell(0.85), (X, Y)):
-        x, y = (part[rng.permutation(len(part))[: 3 * size // 2]] for part in parts)
+    # The rim, where points stand apart; the heart, where strays are rare; and the whole shape.
+    for least, most in ((high, np.inf), (0, low), (0, np.inf)):
+        x, y = (
+            rng.permutation(points[(least <= radius) & (radius <= most)])[: 3 * size // 2]
+            for points, radius in zip((X, Y), radii, strict=True)
+        )
         if min(len(x), len(y)) > whole.rank + 1:
-            views.append(View(x, y, whole.known_x, whole.known_y))
+            zoom = 1 / np.clip(np.sqrt(np.mean(y**2)), 1e-3, 1)
+            views.append(
+                View(*(zoom * part for part in (x, y, whole.known_x, whole.known_y)), zoom)
+            )
     return views

@@ -3,24 +3,26 @@
 from math import lgamma
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from ..checks import Floats, Pairing
+from ..jit import kernel
 from . import neighbours
 from .evidence import log_odds_of_a_pair
 from .guess import Guess
 
 # Real residuals have heavy tails, so strays are judged under Student's t with this many degrees.
 _DEGREES = 8
-_EDGES = 24
+_EDGES = 16
+_MAX_OFFERS = 20
+# An auction's least raise, in nats: each row ends this close to its best choice.
+_RAISE = 0.02
 
 
 class Judge:
     """The log odds that two rows are partners, against both being strays."""
 
     def __init__(self, X: Floats, Y: Floats, log_density: Floats, guess: Guess, pairs: int) -> None:
-        self.guess, p = guess, X.shape[1]
+        p = X.shape[1]
         self.A, self.B = guess.standardised(X, Y)
         # The map is less sure far from the rows that it was fitted to.
         self.widths = 1 + (1 + np.sum(X**2, axis=1)) / max(pairs - p - 1, 1)
@@ -34,30 +36,46 @@ class Judge:
         tail = (_DEGREES + p) * np.log1p(squares / _DEGREES)
         return self.bonus[rows] - (tail + p * np.log(widths)) / 2
 
-    def pairing(self, known: Pairing, current: Pairing) -> Pairing:
+    def pairing(self, known: Pairing, forced: bool = False) -> Pairing:
         """The pairing with the greatest odds that keeps the known pairs, with -1 for strays.
 
-        A row chooses among its nearest rows and its current partner.
+        Rows bid for their nearest rows. Those crowded out are offered the nearest that are left.
+        If `forced`, rows pair up whatever the odds.
         """
-        rows, columns = np.flatnonzero(known < 0), np.setdiff1d(np.arange(len(self.B)), known)
         pairing = known.copy()
-        if len(rows) and len(columns):
+        for _ in range(_MAX_OFFERS):
+            rows, columns = np.flatnonzero(pairing < 0), spare(pairing, len(self.B))
+            if len(rows) == 0 or len(columns) == 0:
+                break
             near = columns[neighbours.nearest(self.A[rows], self.B[columns], _EDGES)[0]]
-            extra = np.where((near == current[rows, None]).any(axis=1), -1, current[rows])
-            near = np.column_stack([near, extra])
-            gains = np.column_stack([self.log_odds(rows, candidates) for candidates in near.T])
-            pairing[rows] = _heaviest(near, gains, len(self.B))
-            if np.count_nonzero(pairing >= 0) <= self.A.shape[1] + 1:
-                # Too few pairs for a map. Give the nearest answer, which will earn no trust.
-                pairing[rows] = _heaviest(near, gains - gains.min() + 1, len(self.B))
+            odds = np.column_stack([self.log_odds(rows, candidates) for candidates in near.T])
+            pairing[rows] = _auction(near, odds - forced * (odds.min() - 1), len(self.B))
+            if (pairing[rows] < 0).all():
+                break
         return pairing
 
 
-def _heaviest(near: Pairing, gains: Floats, n: int) -> Pairing:
-    i, k = np.nonzero((gains > 0) & (near >= 0))
-    own = np.arange(len(near))  # each row also has a column of its own, which means no partner
-    weights = 1 + np.concatenate([gains[i, k], np.zeros(len(own))])
-    ends = np.concatenate([i, own]), np.concatenate([near[i, k], n + own])
-    graph = csr_array((weights, ends), shape=(len(own), n + len(own)))
-    partners = min_weight_full_bipartite_matching(graph, maximize=True)[1]
-    return np.where(partners < n, partners, -1)
+def spare(pairing: Pairing, n: int) -> Pairing:
+    """The rows of the first set that a pairing leaves out."""
+    return np.flatnonzero(np.bincount(pairing[pairing >= 0], minlength=n) == 0)
+
+
+@kernel
+def _auction(near: Pairing, gains: Floats, n: int) -> Pairing:
+    """Bertsekas's auction, in which a row drops out once no column is worth its price."""
+    pairing, owners, prices = np.full(len(near), -1), np.full(n, -1), np.zeros(n)
+    for newcomer in range(len(near)):
+        i = newcomer
+        while i >= 0:
+            best, second, j = 0.0, 0.0, -1
+            for k in range(near.shape[1]):
+                value = gains[i, k] - prices[near[i, k]]
+                second = max(second, min(value, best))
+                if value > best:
+                    best, j = value, near[i, k]
+            pairing[i] = j
+            if j < 0:
+                break
+            prices[j] += best - second + _RAISE
+            owners[j], i = i, owners[j]
+    return pairing

@@ -15,12 +15,16 @@ Step = Callable[[Floats], tuple[float, Floats, Floats]]
 
 
 def alternate(
-    Y1: Floats, Y2: Floats, pairing: Pairing, step: Step, small_gain: float = 0
+    Y1: Floats,
+    Y2: Floats,
+    pairing: Pairing,
+    step: Step,
+    duals: Floats | None = None,
+    small_gain: float = 0,
 ) -> tuple[Pairing, int, Status]:
     """Step until the pairing repeats, or the objective falls by at most the share `small_gain`."""
     unchanged = np.arange(len(Y1))
     objective, A, B = step(np.concatenate([Y2, Y1[pairing]], axis=1))
-    duals = None
     for steps in range(1, MAX_STEPS + 1):
         tau, duals = solve(A, B, duals)
         if (tau == unchanged).all():

@@ -78,7 +78,9 @@ def _disturbed(points: Floats, noise: float, rng: np.random.Generator) -> Floats
     noisy = points + noise * rng.standard_normal(points.shape)
     noisy += points.mean(axis=0) - noisy.mean(axis=0)
     ridge = 1e-6 * np.eye(points.shape[1])
-    return noisy @ matrix_power(noisy.T @ noisy + ridge, -0.5) @ matrix_power(points.T @ points, 0.5)
+    return (
+        noisy @ matrix_power(noisy.T @ noisy + ridge, -0.5) @ matrix_power(points.T @ points, 0.5)
+    )
 
 
 def _directions(anchors: Floats) -> Floats:

@@ -33,16 +33,23 @@ def turns(view: View, rng: np.random.Generator, effort: int) -> Iterator[Guess]:
         maps = np.linalg.solve(moments[best] + ridge, targets[best] + ridge @ maps[best])
     taken: list[Floats] = []
     for M, square in zip(maps, typical[best], strict=True):
-        if len(taken) < _KEPT and all(np.sum((M - other) ** 2) > 0.1 for other in taken):
+        if len(taken) == _KEPT:
+            return
+        sane = np.linalg.svd(M[:p], compute_uv=False)[-1] > 0.1
+        if sane and all(np.sum((M - other) ** 2) > 0.1 for other in taken):
             taken.append(M)
-            R = np.linalg.pinv(M[:p])
+            R = np.linalg.inv(M[:p])
             yield Guess.rough(R, 2 * np.sqrt(square / p) + 1e-3, -M[p] @ R)
 
 
 def _probe(Y: Floats, rng: np.random.Generator, to_the_rim: bool) -> Floats:
     """Some rows, with a 1 appended. At the rim points stand apart, but so do strays."""
     squares = np.sum(Y**2, axis=1) / Y.shape[1]
-    odds = np.minimum(squares, 2) ** 2 + 0.05 if to_the_rim else np.where(squares < 3, squares, 0) + 0.2
+    odds = (
+        np.minimum(squares, 2) ** 2 + 0.05
+        if to_the_rim
+        else np.where(squares < 3, squares, 0) + 0.2
+    )
     rows = rng.choice(len(Y), min(_PROBES, len(Y)), replace=False, p=odds / odds.sum())
     return np.column_stack([Y[rows], np.ones(len(rows))])
 
@@ -56,7 +63,9 @@ def _starts(view: View, count: int, rng: np.random.Generator, effort: int) -> Fl
         cos, sin = np.cos(angles), np.sin(angles)
         turns = np.stack([cos, sin, -sin * mirror, cos * mirror], axis=1).reshape(-1, 2, 2)
     else:
-        turns = np.linalg.qr(rng.standard_normal((count, p, p)))[0] * rng.choice([-1, 1], (count, 1, p))
+        turns = np.linalg.qr(rng.standard_normal((count, p, p)))[0] * rng.choice(
+            [-1, 1], (count, 1, p)
+        )
     if len(view.known_x):
         turns[::3] = polar(turns[::3] + 3 * view.known_y.T @ view.known_x)
     maps = np.concatenate([turns, np.zeros((count, 1, p))], axis=1)

@@ -1,0 +1,1 @@
+"""`stls match`: pair the rows of two files."""
