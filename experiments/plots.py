@@ -73,7 +73,7 @@ def _lines(
     across = len(names) if len(parts) == 1 else len(parts) if len(parts) <= 5 else 4
     down = 1 if len(parts) == 1 else -(-len(parts) // across) * len(names)
     figure, cells = _page(down, across, _legend_rows(config, names), titled=bool(facets))
-    legend = {}
+    legend: dict[Any, Any] = {}
     for f, (title, part) in enumerate(parts):
         for k, name in enumerate(names):
             place = k if len(parts) == 1 else (f // across * len(names) + k) * across + f % across
@@ -82,7 +82,9 @@ def _lines(
             ax.set_title(title if k == 0 else "", y=1)
             legend |= {line.get_label(): line for line in ax.get_legend_handles_labels()[0]}
     columns = -(-len(legend) // _legend_rows(config, names))
-    figure.legend(legend.values(), legend, loc="lower center", ncols=columns, columnspacing=1.4)
+    figure.legend(
+        legend.values(), list(legend), loc="lower center", ncols=columns, columnspacing=1.4
+    )
     return figure, hidden
 
 

@@ -30,7 +30,9 @@ class Sweep:
         self.config = config
         self.points = list(grid.points(config))
         self.solvers = [solvers.load(name, spec) for name, spec in config["solvers"].items()]
-        self.code, self.libraries, identities = {}, {}, []
+        self.code: dict[str, str] = {}
+        self.libraries: dict[str, str] = {}
+        identities = []
         for solver in self.solvers:
             spec = config["solvers"][solver.name]
             roots = [trial.__name__, *solvers.roots(solver, spec)]

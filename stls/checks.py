@@ -1,9 +1,11 @@
 """Turn callers' input into arrays, or say what is wrong with it."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Pairing = NDArray[np.int64]
 
 
@@ -18,8 +20,8 @@ def as_points(values: ArrayLike, name: str) -> Floats:
         points = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a table of real numbers: {error}") from None
-    if np.ma.is_masked(values):
-        points[np.ma.getmaskarray(values)] = np.nan
+    if isinstance(values, np.ma.MaskedArray):
+        points[values.mask] = np.nan
     if points.ndim == 1:
         points = points[:, None].copy()
     if points.ndim != 2 or points.shape[1] == 0:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import lapack
 
 from .checks import Floats, as_pairing, as_sets
 
@@ -50,10 +51,14 @@ def objective(Y1: ArrayLike, Y2: ArrayLike, pairing: ArrayLike | None = None) ->
 
 def spectrum(Z: Floats) -> tuple[Floats, Floats]:
     """All 2p singular values of `Z = [Y2 | Y1]`, and its right singular vectors as columns."""
-    n, columns = Z.shape
-    if n < columns:
-        Z = np.vstack([Z, np.zeros((columns - n, columns))])
-    _, s, Vt = np.linalg.svd(Z, full_matrices=False)
+    # LAPACK directly, by way of a QR factor: at n = 300, numpy's SVD is a sixth of an ALTA step.
+    columns = Z.shape[1]
+    factor, triangle = lapack.dgeqrf(Z)[0][:columns], np.zeros((columns, columns))
+    for row, values in enumerate(factor):
+        triangle[row, row:] = values[row:]
+    _, s, Vt, failed = lapack.dgesdd(triangle)
+    if failed:
+        raise ValueError("the singular values of [Y2 | Y1] overflow: rescale the sets")
     return s, Vt.T
 
 

@@ -101,13 +101,13 @@ def _summary(fit: Fit, first: PointFile, second: PointFile) -> list[str]:
     lines = [
         f"{file.path}: {len(file.ids):,} rows, {len(file.ids) - count:,} unpaired;"
         f" coordinates {_axes(file)};"
-        + (f" ids from {file.id_name!r}" if file.id_name else " rows numbered from 0")
+        + (f" ids from {file.id_name}" if file.id_name else " rows numbered from 0")
         for file in (first, second)
     ]
     expected, sure = fit.confidence.sum(), np.count_nonzero(fit.confidence >= 0.9)
     return [
         *lines,
-        f"{count:,} pairs: about {expected:,.0f} should be right; {sure:,} have confidence 0.9 or more",
+        f"{count:,} pairs: about {expected:,.0f} should be right; {sure:,} are 90% sure",
         f"noise: about {fit.noise:.2g}, in the units of {second.path}",
         f"{'reliable' if fit.reliable else 'NOT RELIABLE'}: {fit.reason}",
     ]

@@ -35,7 +35,7 @@ def _npy(path: Path) -> Table:
     ):
         raise ValueError(f"{path} must hold real numbers, with one row per point")
     array = array[:, None] if array.ndim == 1 else array
-    check_size(*array.shape, str(path))
+    check_size(len(array), array.shape[1], str(path))
     kind = np.float64 if array.dtype.kind == "f" else np.int64
     return Table([pa.array(column) for column in np.array(array.T, kind, order="C")], None)
 

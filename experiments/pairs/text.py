@@ -13,8 +13,7 @@ import pyarrow.csv
 
 from stls.matching.inputs import check_size
 
-NUMBER = r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
-MISSING = r"(?i:|[-+]?nan|n/?a|#n/a|null|none|[-+]?inf(inity)?)"
+from .cells import MISSING, NUMBER
 
 _SEPARATORS = "\t;|, "
 _SAMPLE = 200
@@ -47,14 +46,7 @@ def read(path: Path) -> Table:
     if _counts_columns(split(lines[first], separator), lines[first + 1 : first + _SAMPLE]):
         first += 1
     check_size(len(lines) - first, numeric - 1, str(path))
-    for line in comments if numeric < width else ():
-        cells = split(line, separator)
-        if len(cells) == width and _count_numbers(cells) >= numeric and " " not in cells[0]:
-            if cells[0] != "#":
-                raise ValueError(
-                    f"{path}, line {line.number}: {cells[0]!r} may be a comment or an id;"
-                    " remove the line, or put the id in double quotes"
-                )
+    _check_comments(path, comments, separator, width, numeric)
     names = _header(path, lines[:first], separator, width)
     body = lines[first:]
     columns = _columns(path, body, separator, width)
@@ -139,6 +131,21 @@ def _counts_columns(cells: list[str], below: list[Line]) -> bool:
     labelled = not re.fullmatch(NUMBER, cells[0])
     counts = cells[labelled:] == [str(k) for k in range(len(cells) - labelled)]
     return counts and bool(below) and (cells[0] == "" or all("." in line.text for line in below))
+
+
+def _check_comments(
+    path: Path, comments: list[Line], separator: str, width: int, numeric: int
+) -> None:
+    """A row whose first cell is #12 or #DIV/0! must not vanish as a comment."""
+    for line in comments:
+        first, *rest = split(line, separator)
+        is_row = len(rest) == width - 1 and _count_numbers(rest) >= max(min(numeric, width - 1), 1)
+        commented_out = numeric == width and re.fullmatch(f"#{NUMBER}", first)
+        if is_row and re.fullmatch(r"#\S+", first) and not commented_out:
+            raise ValueError(
+                f"{path}, line {line.number}: {first!r} may begin a comment or a row;"
+                " remove the line, or put the cell in double quotes"
+            )
 
 
 def _header(path: Path, above: list[Line], separator: str, width: int) -> list[str] | None:

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 
 from stls.fit import Fit
 
+from .cells import NUMBER
 from .points import PointFile
-from .text import NUMBER
 
 TABLES = (".csv", ".tsv", ".txt", ".parquet")
 

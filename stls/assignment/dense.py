@@ -6,6 +6,8 @@ from ..checks import Floats, Pairing
 from ..jit import kernel
 
 _FAR = np.iinfo(np.int64).max
+# Rows are padded to whole passes of the vector loops, whose scalar remainders are slow.
+_STRIDE = 32
 
 
 def solve(A: Floats, B: Floats, duals: Floats, products: bool) -> tuple[Pairing, Floats]:
@@ -13,11 +15,14 @@ def solve(A: Floats, B: Floats, duals: Floats, products: bool) -> tuple[Pairing,
 
     With `products` the costs come from a matrix product, which is faster but cancels.
     """
+    duals = duals - duals.max()
+    padded = np.zeros((len(B) + -len(B) % _STRIDE, B.shape[1]))
+    padded[: len(B)] = B
     if not products:
-        return augment(squared_distances(A, B), duals)
-    squares = np.einsum("ij,ij->i", B, B)
-    pairing, duals = augment(A @ (-2 * B.T), duals - squares)
-    return pairing, duals + squares
+        return _augment(squared_distances(A, padded), duals)
+    shift = np.einsum("ij,ij->i", B, B) + np.einsum("ij,ij->i", A, A).max()
+    pairing, duals = _augment(A @ (-2 * padded.T), duals - shift)
+    return pairing, duals + shift
 
 
 @kernel
@@ -34,33 +39,34 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
 
 
 @kernel
-def augment(costs: Floats, start: Floats) -> tuple[Pairing, Floats]:
-    """The optimal pairing and column duals for a square matrix of costs.
+def _augment(costs: Floats, start: Floats) -> tuple[Pairing, Floats]:
+    """The optimal pairing and column duals for costs that are nowhere below `start`.
 
     In the first n turns a row takes its best column only if that is free; in the next n, the
     rest search. Distances are compared as integers, because a float minimum does not vectorise.
     """
-    n = len(start)
-    duals, open_duals = start.copy(), start.copy()  # -inf in the second marks a settled column
+    n, width = costs.shape
+    duals, open_duals = start.copy(), np.full(width, -np.inf)  # -inf: settled, or padding
+    for j in range(n):
+        open_duals[j] = start[j]
     pairing, owner = np.full(n, -1), np.full(n, -1)
-    preference = np.arange(n)  # plus n once taken: among ties, a free column ends the search
-    distance = np.empty(n, np.int64)
+    preference = np.arange(width)  # plus n once taken: among ties, a free column ends the search
+    distance = np.empty(width, np.int64)
     rows, settled = np.empty(n, np.int64), np.empty(n, np.int64)
     bases, reached = np.empty(n), np.empty(n)
     for turn in range(2 * n):
-        i = turn % n
+        i = turn if turn < n else turn - n
         if pairing[i] >= 0:
             continue
-        distance[:] = _FAR
-        count, base = 0, -_least(costs[i], duals)
+        count, base = 0, 0.0
         while True:
             rows[count], bases[count] = i, base
             least, choice = _FAR, 2 * n
-            for j in range(n):
+            for j in range(width):
                 key = np.float64(costs[i, j] - open_duals[j] + base).view(np.int64)
-                distance[j] = min(distance[j], key)
-                least = min(least, distance[j])
-            for j in range(n):
+                distance[j] = min(distance[j], key) if count else key
+                least = min(least, int(distance[j]))
+            for j in range(width):
                 choice = min(choice, preference[j] if distance[j] == least else 2 * n)
             length = np.int64(least).view(np.float64)
             if choice < n or turn < n:
@@ -86,12 +92,3 @@ def augment(costs: Floats, start: Floats) -> tuple[Pairing, Floats]:
             owner[j], pairing[rows[step]] = rows[step], j
             count, j = step - 1, settled[step - 1]
     return pairing, duals
-
-
-@kernel
-def _least(row: Floats, duals: Floats) -> float:
-    least = _FAR
-    for j in range(len(row)):
-        bits = np.float64(row[j] - duals[j]).view(np.int64)
-        least = min(least, bits ^ (bits >> 63 & _FAR))  # puts negative floats in order too
-    return np.int64(least ^ (least >> 63 & _FAR)).view(np.float64)

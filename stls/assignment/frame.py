@@ -49,7 +49,7 @@ def _standardise(points: Floats) -> tuple[Floats, float]:
     flat = points.ravel()
     largest = 1e-300
     for value in flat:
-        largest = max(largest, abs(value))
+        largest = max(largest, float(abs(value)))
     shrink = 2.0 ** -np.floor(np.log2(largest))  # exact, and keeps squares in range
     out, mean = np.empty((n, p)), np.zeros(p)
     for i in range(n):

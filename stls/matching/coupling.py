@@ -32,7 +32,7 @@ def _scale(
 ) -> tuple[Floats, float]:
     m, n = products.shape
     weights, bins = np.empty((m, n), np.float32), np.empty(m)
-    total, one = 0.0, np.float32(1)
+    total = 0.0
     for i in range(m):
         top = np.int64(0)  # the bits of the row's largest log weight, or of the bin's 0.0
         for j in range(n):
@@ -42,26 +42,28 @@ def _scale(
         for j in range(n):
             weights[i, j] = _exp(np.float32(products[i, j] - peak))
         bins[i], total = np.exp(-peak), total + peak
-    rows, columns, sums = np.empty(m), strays.astype(np.float32), np.empty(n, np.float32)
-    for sweep in range(_SWEEPS):
-        sums[:] = 0
+    rows, columns, sums = np.empty(m), np.empty(n, np.float32), np.empty(n, np.float32)
+    gauge = 1.0
+    for _ in range(_SWEEPS):
+        for j in range(n):
+            columns[j], sums[j] = max(strays[j] / gauge, 1e-9), 0
+        spare_rows = spare_columns = 1e-9
         for i in range(m):
             weight = np.float32(0)
             for j in range(n):
                 weight += weights[i, j] * columns[j]
             rows[i] = 1 / (weight + bins[i])
-            scale = np.float32(rows[i])
+            scale, spare_rows = np.float32(rows[i]), spare_rows + rows[i] * bins[i]
             for j in range(n):
                 sums[j] += scale * weights[i, j]
-        columns[:] = one / (sums + one)
-        if sweep < _SWEEPS - 1:
-            # Trading all row scales against all column scales is the slowest mode: solve for it.
-            spare_rows, spare_columns = np.sum(rows * bins) + 1e-9, columns.sum() + 1e-9
-            gauge = (
-                (m - n + np.sqrt((m - n) ** 2 + 4 * spare_rows * spare_columns)) / 2 / spare_rows
-            )
-            columns[:] = np.maximum(columns / min(max(gauge, 0.1), 10.0), 1e-9)
-    strays[:] = columns
+        for j in range(n):
+            strays[j] = columns[j] = 1 / (sums[j] + 1)
+            spare_columns += strays[j]
+        # Trading all row scales against all column scales is the slowest mode: solve for it.
+        root = np.sqrt((m - n) ** 2 + 4 * spare_rows * spare_columns)
+        gauge = min(max((m - n + root) / (2 * spare_rows), 0.1), 10.0)
+    for j in range(n):
+        total -= np.log(strays[j])
     for i in range(m):
         scale, bethe = np.float32(rows[i]), np.float32(0)
         for j in range(n):
@@ -70,7 +72,7 @@ def _scale(
             square = chance * chance
             bethe += square + square * square  # twice (1 - P) log(1 - P) + P, nearly
         total += bethe / 2 + rows[i] * bins[i] - np.log(rows[i]) - 1
-    return products, total - np.log(strays).sum()
+    return products, total
 
 
 @reordering_kernel

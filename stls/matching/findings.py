@@ -31,7 +31,7 @@ class Findings:
                 self.confirmations += 1
 
     def sharpen(self) -> None:
-        """EM can rest at a high noise that explains strays away, so try again at a far lower one."""
+        """EM can rest at a high noise that explains strays away, so retry at a far lower one."""
         R, offset, covariance, _ = self.best
         self._add(refine(self.view, Guess(R, offset, covariance / 12), self.guesses))
 

@@ -64,7 +64,7 @@ def finish(X: Floats, Y: Floats, soft: Guess, known: Pairing) -> Pairs:
 def _pair(
     X: Floats, Y: Floats, log_density: Floats, soft: Guess, known: Pairing
 ) -> tuple[Pairing, Pairing, Floats]:
-    """A pairing, whole or with strays set aside; its rows that are fit to fix the map; its duals."""
+    """A pairing, whole or with strays set aside, then its sound rows and its duals."""
     judge, rows = Judge(X, Y, log_density, soft, min(len(X), len(Y))), np.flatnonzero(known < 0)
     whole = pairing = known.copy()
     duals = np.zeros(len(Y))
@@ -84,7 +84,7 @@ def _pair(
         if (pairing == before).all():
             break
         guess = _fit(X[pairing[sound]], Y[sound], soft)
-        judge = Judge(X, Y, log_density, guess, np.count_nonzero(pairing >= 0))
+        judge = Judge(X, Y, log_density, guess, int(np.sum(pairing >= 0)))
     if len(X) == len(Y):  # sets of one size most likely pair up whole
         gain = _evidence(X, Y, log_density, pairing, sound)
         if gain - _evidence(X, Y, log_density, whole, all_sound) < tolerance(Y.size):
@@ -142,5 +142,5 @@ def _evidence(X: Floats, Y: Floats, log_density: Floats, pairing: Pairing, sound
     residuals = np.subtract(*guess.standardised(x, y))
     surprises = residuals - residuals[neighbours.nearest(x, x, 4)[0][:, 1:]].mean(axis=1)
     share = np.clip(np.sum(surprises**2) / (np.sum(residuals**2) + 1e-9), 1e-6, 1)
-    spread = np.linalg.slogdet(2 * np.pi * np.e * share * guess.covariance)[1]
+    spread = np.linalg.slogdet(2 * np.pi * np.exp(1) * share * guess.covariance)[1]
     return -len(x) * spread / 2 - log_density[sound].sum() - log_pairings(len(X), len(Y), len(x))

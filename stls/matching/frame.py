@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..checks import Floats
 
@@ -22,7 +23,7 @@ class Frame:
     centre: Floats
     forward: Floats
     back: Floats
-    core: Floats
+    core: NDArray[np.bool_]
 
     @property
     def rank(self) -> int:

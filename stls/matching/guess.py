@@ -31,7 +31,8 @@ class View:
 
     def leading(self, rank: int) -> "View":
         parts = self.X, self.Y, self.known_x, self.known_y
-        return View(*(np.ascontiguousarray(part[:, :rank]) for part in parts), self.zoom)
+        X, Y, known_x, known_y = (np.ascontiguousarray(part[:, :rank]) for part in parts)
+        return View(X, Y, known_x, known_y, self.zoom)
 
 
 class Guess(NamedTuple):

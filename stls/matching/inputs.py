@@ -18,7 +18,7 @@ def checked(
     if p != Y2.shape[1]:
         raise ValueError(f"Y1 and Y2 need the same number of columns, not {p} and {Y2.shape[1]}")
     for points, name in ((Y1, "Y1"), (Y2, "Y2")):
-        check_size(*points.shape, name)
+        check_size(len(points), p, name)
         if len(points) < 3:
             raise ValueError(_too_few(name, len(points), p))
     if not (isinstance(seed, int | np.integer) and seed >= 0):
@@ -37,7 +37,7 @@ def check_size(rows: int, columns: int, name: str) -> None:
 
 
 def shared_rank(first: Frame, second: Frame) -> int:
-    """The dimension to match in. Any rank + 1 points fit any others exactly, so it takes one more."""
+    """The dimension to match in. Any rank + 1 points fit exactly, so it takes one row more."""
     rank = min(first.rank, second.rank)
     for each, name in ((first, "Y1"), (second, "Y2")):
         if each.rank == 0:

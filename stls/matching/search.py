@@ -67,7 +67,6 @@ def _views(whole: View, rng: np.random.Generator) -> list[View]:
         )
         if min(len(x), len(y)) > whole.rank + 1:
             zoom = 1 / np.clip(np.sqrt(np.mean(y**2)), 1e-3, 1)
-            views.append(
-                View(*(zoom * part for part in (x, y, whole.known_x, whole.known_y)), zoom)
-            )
+            known_x, known_y = zoom * whole.known_x, zoom * whole.known_y
+            views.append(View(zoom * x, zoom * y, known_x, known_y, zoom))
     return views

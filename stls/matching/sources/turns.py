@@ -82,7 +82,8 @@ def _starts(view: View, count: int, rng: np.random.Generator, effort: int) -> Fl
 def _bulk(points: Floats) -> tuple[Floats, Floats]:
     """A centre and a root covariance that heed the outer rows little."""
     p = points.shape[1]
-    centre, spread = np.zeros(p), np.eye(p)
+    centre = np.zeros(p)
+    spread: Floats = np.eye(p)
     for _ in range(4):
         squares = np.sum(np.linalg.solve(spread, (points - centre).T) ** 2, axis=0)
         weights = np.exp(-((squares / (4 * np.median(squares) + 1e-9)) ** 2)) + 1e-9
