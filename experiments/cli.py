@@ -5,7 +5,8 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from pkgutil import resolve_name
+
+from . import worker
 
 BAD_INPUT = 2
 
@@ -21,9 +22,10 @@ class _Terminated(KeyboardInterrupt):
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parse(sys.argv[1:] if argv is None else argv)
+    worker.collect_rarely()
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
-        return int(resolve_name(f"{__package__}.{args.command}")(args))
+        return int(worker.call(args.command, args))
     except (ValueError, OSError, MemoryError) as error:
         print(f"stls: {str(error) or 'out of memory'}", file=sys.stderr)
         return BAD_INPUT

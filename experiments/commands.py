@@ -14,7 +14,7 @@ import yaml
 from joblib import delayed
 
 from . import check as compare
-from . import cluster, config, design, grid, local, solvers, store, summary, table, trial
+from . import cluster, config, design, grid, local, solvers, store, summary, table, trial, worker
 from .names import require
 from .sweep import Sweep
 
@@ -154,10 +154,8 @@ def _compute(sweep: Sweep, out: Path, args: Namespace) -> Path:
 
 
 def _draw(paths: Iterable[Path], args: Namespace) -> None:
-    from . import plots
-
     jobs = [
-        delayed(plots.draw)(path.resolve(), name, (args.out / "figures").resolve())
+        delayed(worker.call)("plots:draw", path.resolve(), name, (args.out / "figures").resolve())
         for path in paths
         for name in table.provenance(path)["config"]["plots"]
     ]

@@ -63,3 +63,8 @@ def describe(settings: dict[str, Any]) -> str:
         f"{key}={value:.10g}" if isinstance(value, float) else f"{key}={value}"
         for key, value in settings.items()
     )
+
+
+def stem(config: Config, plot: str) -> str:
+    """The name of a plot's files."""
+    return config["name"] if plot == "main" else f"{config['name']}_{plot}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from joblib import Parallel, cpu_count, delayed
 
 from . import batch
-from .tether import tether
+from .worker import tether
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 

@@ -14,16 +14,12 @@ from .atomic import replacing
 MAX_FACETS = 16
 
 
-def stem(config: grid.Config, plot: str) -> str:
-    return config["name"] if plot == "main" else f"{config['name']}_{plot}"
-
-
 def draw(results: Path, plot: str, folder: Path) -> Path:
     """Write one of an experiment's plots as PDF and PNG, and return the PNG's path."""
     config = table.provenance(results)["config"] | {"name": results.stem}
     with matplotlib.rc_context(styles.RC):
         figure = compose(results, config, config["plots"][plot])
-        path = folder / f"{stem(config, plot)}.png"
+        path = folder / f"{grid.stem(config, plot)}.png"
         with replacing(path) as draft:
             figure.savefig(draft, dpi=200, metadata={"Software": None})
         with replacing(path.with_suffix(".pdf")) as draft:

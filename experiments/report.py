@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import claims, grid, plots, table
+from . import claims, grid, table
 from .atomic import replacing
 
 _METHOD = f"""\
@@ -32,7 +32,7 @@ def write(path: Path, results: dict[str, Path]) -> None:
 def _figure(config: grid.Config, failed: int) -> Iterator[str]:
     yield from ("", f"## {_text(config['title'])}", "")
     for plot in config["plots"]:
-        yield from (f"![{plot}]({plots.stem(config, plot)}.png)", "")
+        yield from (f"![{plot}]({grid.stem(config, plot)}.png)", "")
     settings = {name: ", ".join(f"{v:.10g}" for v in vs) for name, vs in grid.axes(config).items()}
     if isinstance(config["sigma"], str):
         settings["sigma"] = config["sigma"]

@@ -7,6 +7,7 @@ from ..checks import Floats, Pairing, as_alike
 from . import dense, frame, sparse
 
 MAX_DENSE_ROWS = 700
+_MAX_WARM_DENSE_ROWS = 1100
 _MAX_DIFFERENCE_COLUMNS = 6
 # Rounding may move the total cost by no more than this share.
 _TOLERANCE = 1e-9
@@ -46,7 +47,7 @@ def solve(A: Floats, B: Floats, duals: Floats | None = None) -> tuple[Pairing, F
 
 def _solve(A: Floats, B: Floats, duals: Floats | None, precise: bool) -> tuple[Pairing, Floats]:
     n, p = A.shape
-    if n > MAX_DENSE_ROWS:
+    if n > (MAX_DENSE_ROWS if duals is None else _MAX_WARM_DENSE_ROWS):
         return sparse.solve(A, B, duals, insist=precise)
     products = p > _MAX_DIFFERENCE_COLUMNS and not precise
     return dense.solve(A, B, np.zeros(n) if duals is None else duals, products)

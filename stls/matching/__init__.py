@@ -51,7 +51,8 @@ def match(
 
     view = View(X[first.core], Y[second.core], X[given[fixed]], Y[fixed])
     unturned = Guess.rough(polar(first.back @ second.forward), 0.3)
-    findings = search(view, unturned, rng, progress)
+    uneven = rank > 3 or max(np.linalg.cond(first.back), np.linalg.cond(second.back)) > 3
+    findings = search(view, unturned, uneven, rng, progress)
     progress("pairing the rows")
     pairs = finish(X, Y, findings.best.zoomed(1 / findings.view.zoom), given)
     progress("weighing each pair")

@@ -20,6 +20,7 @@ class Findings:
     view: View
     guesses: list[Guess] = field(default_factory=list)  # most evidence first
     confirmations: int = 0  # further starts that led to the best
+    _sharpened: Guess | None = None
 
     @property
     def best(self) -> Guess:
@@ -32,8 +33,10 @@ class Findings:
 
     def sharpen(self) -> None:
         """EM can rest at a high noise that explains strays away, so retry at a far lower one."""
-        R, offset, covariance, _ = self.best
-        self._add(refine(self.view, Guess(R, offset, covariance / 12), self.guesses))
+        if self._sharpened is not self.best:
+            R, offset, covariance, _ = self.best
+            self._add(refine(self.view, Guess(R, offset, covariance / 12), self.guesses))
+            self._sharpened = self.best
 
     def closeness(self) -> tuple[float, float]:
         """The share of Y's rows that lie nearer to a mapped row of X than to each other, and its z.

@@ -68,9 +68,12 @@ class Guess(NamedTuple):
 
     def agrees_with(self, other: "Guess") -> bool:
         """Whether the two maps differ by less than the noise, on a white set."""
-        change = np.vstack([self.R - other.R, self.offset - other.offset])
-        covariance = (self.covariance + other.covariance) / 2
-        return bool(np.sum(change.T * np.linalg.solve(covariance, change.T)) < 0.3 * len(self.R))
+        change, covariance = self.R - other.R, self.covariance + other.covariance
+        limit = 0.15 * len(change)
+        if np.vdot(change, change) > limit * covariance.trace():  # the usual case, and quick
+            return False
+        change = np.vstack([change, self.offset - other.offset]).T
+        return bool(np.vdot(change, np.linalg.solve(covariance, change)) < limit)
 
 
 def regress(xx: Floats, xy: Floats, yy: Floats, x: Floats, y: Floats, count: float) -> Guess:

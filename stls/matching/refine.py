@@ -17,13 +17,15 @@ def refine(view: View, guess: Guess, found: Sequence[Guess] = ()) -> Guess:
     X, Y = view.X, view.Y
     padded, most = np.column_stack([X, np.ones(len(X))]), min(len(X), len(Y))
     pairs, strays = float(most), np.full(len(X), 0.01)
-    best, idle, last = guess, 0, guess.covariance
+    best, idle, last, change = guess, 0, guess.covariance, 0.0
     for _ in range(_MAX_STEPS):
         P, evidence = weigh(view, guess, pairs, strays)
         for other in found:
             if other.evidence >= evidence and _joins(guess, other):
                 return other
-        idle = 0 if evidence > best.evidence + _GAIN else idle + 1
+        # A start that trails far behind has to gain quickly, unless its noise is still falling.
+        behind = found[0].evidence - evidence if found and change > 0.9 else 0
+        idle = 0 if evidence > best.evidence + max(_GAIN, behind / 12) else idle + 1
         if evidence > best.evidence:
             best = guess._replace(evidence=evidence)
         sums = P @ padded

@@ -14,9 +14,16 @@ _BEAM = 3
 
 
 def search(
-    whole: View, unturned: Guess, rng: np.random.Generator, progress: Callable[[str], object]
+    whole: View,
+    unturned: Guess,
+    uneven: bool,
+    rng: np.random.Generator,
+    progress: Callable[[str], object],
 ) -> Findings:
-    """`unturned` leaves the caller's axes as they are, which is often near right."""
+    """`unturned` leaves the caller's axes as they are, which is often near right.
+
+    `uneven` says that some white axes may be far noisier than others.
+    """
     all_findings = [Findings(view) for view in _views(whole, rng)]
     for effort in range(_EFFORTS):
         progress(f"searching, pass {effort + 1} of at most {_EFFORTS}")
@@ -24,7 +31,7 @@ def search(
             if effort == 0:
                 findings.consider([unturned])
             _draw(findings, rng, effort)
-            if effort and not findings.clear():
+            if effort and uneven and not findings.clear():
                 findings.consider(_by_leading_axes(findings.view, rng, effort - 1))
             if findings.clear():
                 return findings

@@ -14,6 +14,7 @@ from ..guess import Guess, View
 _TURNS = {1: 2, 2: 48, 3: 400, 4: 1000, 5: 2000}
 _PROBES = 64
 _KEPT = 3
+_SHARP = 0.08  # a typical squared gap, over the squared distance to a third neighbour
 # Each step is a closest-point fit, held to the last map this firmly; then the worst 40% go.
 _FIRMNESS = (12.0, 6.0, 3.0, 1.5, 1.0, 0.5, 0.5, 0.5, 0.5, 0.5)
 
@@ -32,8 +33,10 @@ def turns(view: View, rng: np.random.Generator, effort: int) -> Iterator[Guess]:
         ridge = firmness * len(probe) / _PROBES * np.eye(p + 1)
         maps = np.linalg.solve(moments[best] + ridge, targets[best] + ridge @ maps[best])
     taken: list[Floats] = []
-    for M, square in zip(maps, typical[best], strict=True):
-        if len(taken) == _KEPT:
+    for M, square, score in zip(maps, typical[best], scores[best], strict=True):
+        # The first pass finds any broad fit in two or three dimensions; later ones seek sharp fits.
+        broad = effort > 0 and p <= 3 and score > _SHARP ** len(probe)
+        if len(taken) == _KEPT or (taken and broad):
             return
         sane = np.linalg.svd(M[:p], compute_uv=False)[-1] > 0.1
         if sane and all(np.sum((M - other) ** 2) > 0.1 for other in taken):
