@@ -11,10 +11,9 @@ import plain
 import pyarrow.parquet as pq
 from common import STLS, header, main, process, row, timed
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
-
 from stls.experiments import config, design, grid, local, store, table, trial
 from stls.experiments.sweep import Sweep
+from threadpoolctl import threadpool_limits
 
 
 def plain_trial(point, replicate, solvers):
@@ -52,14 +51,18 @@ def figures():
     row(theirs, mine, theirs / mine)
 
 
-def bare_loop(sweep):
+def bare_share(sweep, first, every):
     """What a script of one's own would do: draw, solve and score, and keep nothing."""
     with threadpool_limits(1):
         for point in sweep.points:
-            for replicate in range(sweep.config["replicates"]):
+            for replicate in range(first, sweep.config["replicates"], every):
                 drawn = design.draw(point, 0, replicate)
                 for solver in sweep.solvers:
                     trial.score(solver, drawn)
+
+
+def bare_loop(sweep, jobs):
+    list(local.pool(jobs)(delayed(bare_share)(sweep, first, jobs) for first in range(jobs)))
 
 
 def harnessed(jobs):
@@ -73,15 +76,13 @@ def harnessed(jobs):
 
 
 def overhead():
-    harnessed(1), harnessed(2)
-    bare = timed(bare_loop, Sweep(config.resolve("figure2")), repeats=3)[1]
-    header("Figure 2", "Seconds", "Over the bare loop", "Over the solvers' own time")
-    row("bare loop, 1 core", bare, "", "")
+    header("Cores", "Bare loop, s", "Harness, s", "Overhead", "Over the solvers' own time")
+    sweep = Sweep(config.resolve("figure2"))
     for jobs in (1, 2):
-        solving, seconds = min((timed(harnessed, jobs) for _ in range(3)), key=lambda run: run[1])
-        over = (f"{jobs * seconds / base - 1:.0%}" for base in (bare, solving))
-        row(f"harness, {jobs} core{'s' * (jobs > 1)}", seconds, *over)
-    row("`stls run figure2`, with start-up and plots", command("run", "figure2")[0], "", "")
+        runs = [(timed(bare_loop, sweep, jobs)[1], *timed(harnessed, jobs)) for _ in range(8)]
+        bare, solving, seconds = np.median(runs[1:], axis=0)  # the first loads the kernels
+        row(jobs, bare, seconds, f"{seconds / bare - 1:.1%}", f"{jobs * seconds / solving - 1:.0%}")
+    print(f"\n`stls run figure2`, with start-up and plots: {command('run', 'figure2')[0]:.1f} s")
 
 
 def million():

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
+import psutil
 from joblib import Parallel, cpu_count, delayed
 
 from . import batch
@@ -55,7 +56,7 @@ def workers(jobs: int | None, memory: float) -> int:
 
 
 def _room() -> float:
-    total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    total = psutil.virtual_memory().available
     if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
         total = min(total, int(limit))
-    return 0.75 * total
+    return 0.8 * total

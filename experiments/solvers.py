@@ -1,6 +1,7 @@
 """Import the solvers that a config names, the user's own among them."""
 
 import inspect
+import re
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,6 +19,7 @@ def load(name: str, spec: dict[str, Any]) -> Solver:
         sys.path += [str(place) for place in (folder, folder.parent) if str(place) not in sys.path]
         if str(Path.cwd()) not in sys.path:
             sys.path.append(str(Path.cwd()))
+    _check_style(name, spec)
     options = spec.get("options", {})
     try:
         function = resolve_name(spec["function"])
@@ -40,3 +42,17 @@ def roots(solver: Solver, spec: dict[str, Any]) -> list[str]:
     named = spec["function"].replace(":", ".").rpartition(".")[0]
     modules = {named, getattr(solver.function, "__module__", None) or named}
     return sorted(modules - {"stls"})  # which would stand for every shipped solver
+
+
+def _check_style(name: str, spec: dict[str, Any]) -> None:
+    """Now, rather than when the sweep is done. A hex colour needs no slow import of matplotlib."""
+    if re.fullmatch("#[0-9A-Fa-f]{6}", str(spec.get("colour", "#000000"))) and spec.get(
+        "marker", "o"
+    ) in tuple("osv^<>DdPpXxh*+8"):
+        return
+    from matplotlib.lines import Line2D
+
+    try:
+        Line2D([], [], color=spec.get("colour"), marker=spec.get("marker"))
+    except ValueError:
+        raise ValueError(f"solver {name!r} has a colour or marker that matplotlib lacks") from None

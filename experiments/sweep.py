@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from hashlib import blake2b
-from itertools import islice
+from itertools import groupby, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ Runner = Callable[[Iterator[Batch], float], Generator[Outcome, None, None]]
 
 # Long enough to hide the cost of sending a batch, and short enough to lose little to a kill.
 _BATCH_SECONDS = 0.2
+_MAX_BATCH = 200
 
 
 class Sweep:
@@ -51,6 +52,7 @@ class Sweep:
         for place, point in enumerate(self.points):
             for s, solver in enumerate(self.solvers):
                 self.keys[place, s] = _key(identities[s], point, "start" in solver.takes)
+        self._pace = np.inf  # seconds for the latest task
         self.rows = self.keys.size * config["replicates"]
 
     def missing(self, store: Store) -> NDArray[np.bool_]:
@@ -66,7 +68,6 @@ class Sweep:
         missing = self.missing(store)
         if not missing.any():
             return
-        self._pace = np.inf
         reported = set()
         with (
             tqdm(
@@ -88,7 +89,7 @@ class Sweep:
                         progress.write(message, file=sys.stderr)
 
     def _tasks(self, missing: NDArray[np.bool_]) -> Iterator[Task]:
-        # Largest first: the workers then finish together, and tasks only get quicker.
+        # Largest first: the workers then finish together.
         sizes = np.array([point.n * point.p for point in self.points])
         for place in np.argsort(-sizes, kind="stable").tolist():
             for replicate in np.flatnonzero(missing[place].any(axis=0)):
@@ -96,10 +97,12 @@ class Sweep:
                 yield Task(place, self.points[place], int(replicate), needed)
 
     def _batches(self, missing: NDArray[np.bool_]) -> Iterator[Batch]:
-        tasks, size = self._tasks(missing), 1
-        while chosen := list(islice(tasks, size)):
-            yield Batch(chosen, self.solvers, self.config["seed"])
-            size = max(1, min(2 * size, int(_BATCH_SECONDS / self._pace)))
+        """Batches grow to suit the pace, and start small again when the work changes."""
+        for _, tasks in groupby(self._tasks(missing), lambda task: (task.point[:2], task.solvers)):
+            size = 1
+            while chosen := list(islice(tasks, size)):
+                yield Batch(chosen, self.solvers, self.config["seed"])
+                size = max(1, min(3 * size, _MAX_BATCH, int(_BATCH_SECONDS / self._pace)))
 
     def _memory(self, missing: NDArray[np.bool_]) -> float:
         """A generous estimate for the largest trial left, in bytes."""

@@ -49,6 +49,9 @@ def as_sets(Y1: ArrayLike, Y2: ArrayLike) -> tuple[Floats, Floats]:
     n, p = Y1.shape
     if n <= p:
         raise ValueError(f"too few rows: {p} columns need at least {p + 1} rows, not {n}")
+    largest = max(np.abs(Y1).max(), np.abs(Y2).max())
+    if largest > 1e140 or 0 < largest < 1e-140:  # the objective is a sum of squares
+        raise ValueError(f"the largest value, {largest:.1e}, is outside 1e-140 to 1e140: rescale")
     return Y1, Y2
 
 

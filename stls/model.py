@@ -114,6 +114,10 @@ def polar(M: Floats) -> Floats:
 
 
 def matrix_power(S: Floats, exponent: float) -> Floats:
-    """A real power of a symmetric, positive semi-definite matrix."""
+    """A real power of a symmetric, positive semi-definite matrix.
+
+    A negative power of a singular matrix is huge but finite.
+    """
     values, vectors = np.linalg.eigh(S)
-    return vectors * np.maximum(values, 0) ** exponent @ vectors.T
+    floor = 1e-14 * values.max(initial=0) + 1e-100 if exponent < 0 else 0
+    return vectors * np.maximum(values, floor) ** exponent @ vectors.T

@@ -58,7 +58,7 @@ def spectrum(Z: Floats) -> tuple[Floats, Floats]:
         triangle[row, row:] = values[row:]
     _, s, Vt, failed = lapack.dgesdd(triangle)
     if failed:
-        raise ValueError("the singular values of [Y2 | Y1] overflow: rescale the sets")
+        raise ValueError("the singular values of [Y2 | Y1] did not converge: rescale the sets")
     return s, Vt.T
 
 
@@ -72,5 +72,6 @@ def tls_map(s: Floats, V: Floats) -> tuple[Floats, bool]:
     """R from the spectrum, and whether it is degenerate."""
     p = len(s) // 2
     rank = min(p, np.count_nonzero(s > _SINGULAR * s[0]))
-    R, _, found, _ = np.linalg.lstsq(V[p:, :rank].T, V[:p, :rank].T, rcond=_SINGULAR)
-    return R, bool(found < p)
+    U, cosines, Vt = np.linalg.svd(V[p:, :rank], full_matrices=False)
+    kept = cosines > _SINGULAR
+    return U[:, kept] / cosines[kept] @ Vt[kept] @ V[:p, :rank].T, bool(kept.sum() < p)

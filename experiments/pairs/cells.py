@@ -25,13 +25,16 @@ def is_blank(column: pa.Array) -> bool:
     return column[0].as_py() == "" and bool(matches(column, "").all())
 
 
-def is_names(column: pa.Array) -> bool:
-    """Whether the cells name things. Numbers with a slip or a unit do not: those get reported."""
+def is_names(column: pa.Array, untyped: bool) -> bool:
+    """Whether the cells name things. Numbers with a slip or a unit do not: those get reported.
+
+    In an `untyped` file all cells are strings, so digits are names only if padded with zeros.
+    """
     if _is_typed(column):
         return False
     whole = matches(column, r"\d+")
     if whole.all():
-        return bool(matches(column, r"0\d+").any())
+        return not untyped or bool(matches(column, r"0\d+").any())
     words = np.count_nonzero(~matches(column, rf"{NUMBER}|{MISSING}|\W*\d+[.,]\d.*"))
     # Among whole numbers, a few such as 12a are enough.
     return bool(2 * words > len(column) - (whole.sum() if words > 2 else 0))

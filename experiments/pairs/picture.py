@@ -39,19 +39,19 @@ def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:
     figure = Figure(figsize=(8, 4.4), layout="constrained")
     before, after = figure.subplots(1, 2)
     before.scatter(
-        *Y1[::every].T, size, "#E69F00", "+", linewidths=0.7, label=f" {first.path.name}"
+        *Y1[::every].T, size, "#E69F00", marker="+", linewidths=0.7, label=f" {first.path.name}"
     )
     before.scatter(*Y2[rows].T, size, "#0072B2", linewidths=0, label=f" {second.path.name}")
     colours = {"cmap": "viridis_r", "norm": Normalize(0, 1)}
     links = np.stack([moved[partners], Y2[paired]], axis=1)
     after.add_collection(LineCollection(list(links), colors="0.6", linewidths=0.5, zorder=0))
-    after.scatter(*moved[partners].T, size, "#E69F00", "+", linewidths=0.7)
+    after.scatter(*moved[partners].T, size, "#E69F00", marker="+", linewidths=0.7)
     dots = after.scatter(*Y2[paired].T, size, fit.confidence[paired], linewidths=0, **colours)
     if len(lone) + len(spare):
         after.autoscale_view()
         after.set_autoscale_on(False)  # far strays would squash the pairs
         unpaired = np.vstack([Y2[lone], moved[spare]])
-        after.scatter(*unpaired.T, size, "0.55", "x", linewidths=0.6, label="unpaired")
+        after.scatter(*unpaired.T, size, "0.55", marker="x", linewidths=0.6, label="unpaired")
     for ax, title in ((before, "Before"), (after, f"After mapping {first.path.name}")):
         ax.set(title=title, xlabel=labels[0], ylabel=labels[1])
     figure.colorbar(dots, ax=after, label="Confidence in the pair")

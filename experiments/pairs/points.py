@@ -86,11 +86,14 @@ def _is_padding(table: Table, k: int) -> bool:
 
 def _labels(table: Table, places: list[int]) -> list[int]:
     """The columns that label rows, the best id first: names, then ids, then an index."""
+    untyped = table.lines is not None
     headers = {k: table.names[k] for k in places} if table.names else {}
     index = [k for k in places[:1] if k in headers and _INDEX.fullmatch(headers[k])]
     ids = [k for k in headers if _ID.fullmatch(headers[k])]
     ids.sort(key=lambda k: (headers[k].casefold() != "id", not _is_distinct(table.columns[k])))
-    first = [k for k in places[len(index) : len(index) + 1] if cells.is_names(table.columns[k])]
+    first = [
+        k for k in places[len(index) : len(index) + 1] if cells.is_names(table.columns[k], untyped)
+    ]
     # A repeating first column, such as a species, gives way to an id.
     first_leads = not (first and ids) or _is_distinct(table.columns[first[0]])
     labels = [*first, *ids, *index] if first_leads else [*ids, *first, *index]

@@ -47,12 +47,15 @@ def _parquet(path: Path) -> Table:
             table = file.read()
     except pa.ArrowException:
         raise ValueError(f"{path} is not a parquet file") from None
-    # pandas stores its index last; it is the natural id, so it goes first.
+    # pandas stores its index last, or as a range. It is the natural id, so it goes first.
     stored = json.loads((table.schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
     names, columns = [], []
-    for name, chunks in sorted(
-        zip(table.column_names, table.columns, strict=True), key=lambda c: c[0] not in stored
-    ):
+    for index in stored:
+        if isinstance(index, dict) and (index["start"], index["step"]) != (0, 1):
+            counted = np.arange(index["start"], index["stop"], index["step"])
+            names, columns = ([""], [pa.array(counted)]) if len(counted) == len(table) else ([], [])
+    in_order = zip(table.column_names, table.columns, strict=True)
+    for name, chunks in sorted(in_order, key=lambda each: each[0] not in stored):
         column = chunks.combine_chunks()
         if pa.types.is_dictionary(column.type):
             column = column.dictionary_decode()

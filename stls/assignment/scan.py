@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..checks import Floats, Pairing
 from ..jit import kernel, reordering_kernel
 
+# Squares must fit in single precision.
+MAX_VALUE = 1e17
 _BLOCK = 2**21
 _LANES = 64
 

@@ -56,10 +56,10 @@ def match(
     progress("pairing the rows")
     pairs = finish(X, Y, findings.best.zoomed(1 / findings.view.zoom), given)
     progress("weighing each pair")
-    reliable, reason, share = verdict(findings)
+    reliable, reason, belief = verdict(findings)
     still = np.union1d(fixed, np.setdiff1d(np.flatnonzero(pairs.pairing >= 0), pairs.sound))
     chances, variance = confidence(*pairs.guess.standardised(X, Y), pairs.pairing, still, rng)
-    chances *= share * pairs.sureness
+    chances *= belief * pairs.sureness
     chances[fixed] = 1
 
     R, offset = _map(Y1, Y2, first, second, pairs.sound, pairs.pairing[pairs.sound])

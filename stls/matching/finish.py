@@ -106,8 +106,7 @@ def canonical(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
     That is the noise which total least squares assumes. Also returns each axis's correlation.
     """
     x, y = x - x.mean(axis=0), y - y.mean(axis=0)
-    ridge = 1e-14 * np.eye(x.shape[1])
-    Wx, Wy = (matrix_power(z.T @ z / len(z) + ridge, -0.5) for z in (x, y))
+    Wx, Wy = (matrix_power(z.T @ z / len(z), -0.5) for z in (x, y))
     U, correlations, Vt = np.linalg.svd(Wx @ (x.T @ y / len(x)) @ Wy)
     to_x, to_y = Wx @ U, Wy @ Vt.T
     noise = shrunk(np.mean((y @ to_y - x @ to_x) ** 2, axis=0), len(x) - x.shape[1] - 1)

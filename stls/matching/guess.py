@@ -80,7 +80,7 @@ def regress(xx: Floats, xy: Floats, yy: Floats, x: Floats, y: Floats, count: flo
     """The least-squares guess, from sums over pairs: of products, of rows, and of 1."""
     p = len(x)
     xx, xy, yy = (s - np.outer(a, b) / count for s, a, b in ((xx, x, x), (xy, x, y), (yy, y, y)))
-    R = np.linalg.solve(xx + 1e-9 * np.eye(p), xy)
+    R = np.linalg.solve(xx + (1e-9 + 1e-14 * xx.trace()) * np.eye(p), xy)
     freedom = max(count - p - 1, 0.5)
     variances, axes = np.linalg.eigh((yy - xy.T @ R) / freedom)
     return Guess(R, (y - x @ R) / count, axes * shrunk(variances, freedom) @ axes.T)
@@ -88,7 +88,7 @@ def regress(xx: Floats, xy: Floats, yy: Floats, x: Floats, y: Floats, count: flo
 
 def shrunk(variances: Floats, freedom: float) -> Floats:
     """The eigenvalues of a sample covariance, without the spread that chance alone gives them."""
-    variances = np.maximum(variances, neighbours.RESOLUTION**2)
+    variances = np.maximum(variances, max(neighbours.RESOLUTION**2, 1e-13 * variances.max()))
     if freedom < 2 * len(variances):  # too few rows to tell the noise's shape
         return np.full_like(variances, variances.mean())
     logs, chance = np.log(variances), (len(variances) + 1) / freedom

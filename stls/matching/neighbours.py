@@ -22,7 +22,7 @@ _FLATTERY = 0.07
 def nearest(A: Floats, B: Floats, k: int) -> tuple[Pairing, Floats]:
     """For each row of A, its k nearest rows of B (all, if fewer) and their squared distances."""
     k = min(k, len(B))
-    if A.shape[1] <= _MAX_TREE_COLUMNS:
+    if A.shape[1] <= _MAX_TREE_COLUMNS or max(np.abs(A).max(), np.abs(B).max()) > scan.MAX_VALUE:
         distances, rows = KDTree(B, balanced_tree=False).query(A, list(range(1, k + 1)))
         return rows, distances**2
     A, B = np.ascontiguousarray(A), np.ascontiguousarray(B)

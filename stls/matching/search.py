@@ -34,8 +34,11 @@ def search(
             if effort and uneven and not findings.clear():
                 findings.consider(_by_leading_axes(findings.view, rng, effort - 1))
             if findings.clear():
+                # Below four dimensions, the turns have tried every mirror already.
+                while findings.view.rank > 3 and findings.mirror():
+                    pass
                 return findings
-    return max(all_findings, key=lambda findings: verdict(findings).share)
+    return max(all_findings, key=lambda findings: verdict(findings).belief)
 
 
 def _draw(findings: Findings, rng: np.random.Generator, effort: int) -> None:

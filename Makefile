@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint requirements.txt --editable
+
+# ARGS reaches stls through the environment, so that no shell reads range(...) or [a,b].
+export ARGS
+STLS := $(BIN)/python -c 'import os, shlex, sys; from stls.experiments.cli import main; \
+  sys.exit(main(sys.argv[1:] + shlex.split(os.environ.get("ARGS", ""))))'
+
+.PHONY: figures extras check test lint benchmarks
+
+figures: .venv/base
+	@$(STLS) figures
+
+extras: .venv/base
+	@$(STLS) run tls_vs_ols
+	@$(STLS) run cold_start
+	@$(STLS) run scaling
+
+check: .venv/base
+	@$(STLS) check
+
+test: .venv/dev
+	$(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=4
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmarks: .venv/benchmarks
+	for name in solvers harness assignment recovery trust; do \
+		$(BIN)/python benchmarks/$$name.py || exit; done
+
+.venv/base: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/dev .venv/benchmarks: .venv/%: .venv/base
+	$(INSTALL) '.[$*]'
+	touch $@
