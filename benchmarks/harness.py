@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,9 +10,8 @@ import plain
 import pyarrow.parquet as pq
 from common import STLS, header, main, process, row, timed
 from joblib import Parallel, delayed
-from stls.experiments import config, design, grid, local, store, table, trial
+from stls.experiments import config, design, grid, local, store, table
 from stls.experiments.sweep import Sweep
-from threadpoolctl import threadpool_limits
 
 
 def plain_trial(point, replicate, solvers):
@@ -51,37 +49,31 @@ def figures():
     row(theirs, mine, theirs / mine)
 
 
-def bare_share(sweep, first, every):
-    """What a script of one's own would do: draw, solve and score, and keep nothing."""
-    with threadpool_limits(1):
-        for point in sweep.points:
-            for replicate in range(first, sweep.config["replicates"], every):
-                drawn = design.draw(point, 0, replicate)
-                for solver in sweep.solvers:
-                    trial.score(solver, drawn)
-
-
-def bare_loop(sweep, jobs):
-    list(local.pool(jobs)(delayed(bare_share)(sweep, first, jobs) for first in range(jobs)))
-
-
 def harnessed(jobs):
-    """Config, code hashes, scheduling, the store and the parquet file. Returns the solvers' time."""
+    """Figure 2 from config to parquet. Returns the seconds inside trials, and inside solvers."""
+    in_trials = []
+
+    def runner(batches, memory):
+        for outcome in local.run(jobs, batches, memory):
+            in_trials.append(outcome.pace * len(outcome.scores) / len(sweep.solvers))
+            yield outcome
+
     with TemporaryDirectory() as out, store.opened(Path(out)) as scores:
         sweep, path = Sweep(config.resolve("figure2")), Path(out, "figure2.parquet")
         with contextlib.redirect_stderr(io.StringIO()):
-            sweep.compute(scores, partial(local.run, jobs))
+            sweep.compute(scores, runner)
         table.write(path, sweep, scores)
-        return table.read(path)["seconds"].sum()
+        return sum(in_trials), table.read(path, ["seconds"])["seconds"].sum()
 
 
 def overhead():
-    header("Cores", "Bare loop, s", "Harness, s", "Overhead", "Over the solvers' own time")
-    sweep = Sweep(config.resolve("figure2"))
+    header("Cores", "Seconds", "Over the trials' time", "Over the solvers' time alone")
     for jobs in (1, 2):
-        runs = [(timed(bare_loop, sweep, jobs)[1], *timed(harnessed, jobs)) for _ in range(8)]
-        bare, solving, seconds = np.median(runs[1:], axis=0)  # the first loads the kernels
-        row(jobs, bare, seconds, f"{seconds / bare - 1:.1%}", f"{jobs * seconds / solving - 1:.0%}")
+        runs = [timed(harnessed, jobs) for _ in range(8)][1:]  # the first starts the workers
+        over = np.median(
+            [jobs * seconds / np.array(inside) - 1 for inside, seconds in runs], axis=0
+        )
+        row(jobs, np.median([seconds for _, seconds in runs]), *(f"{each:.1%}" for each in over))
     print(f"\n`stls run figure2`, with start-up and plots: {command('run', 'figure2')[0]:.1f} s")
 
 

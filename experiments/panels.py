@@ -105,7 +105,7 @@ def _log_ticks(axis: Axis, low: float, high: float, zero: bool = False) -> None:
     """Few ticks, in plain text: minor ticks and mathtext take most of the time to draw."""
     powers = np.arange(np.floor(np.log10(low)), np.log10(high) + 1e-9)
     if high / low < 200 and low > 1e-4:
-        steps = [1, 2, 5] if high / low > 5 else np.arange(1, 10)
+        steps = [1, 3] if high / low > 30 else [1, 2, 5] if high / low > 5 else np.arange(1, 10)
         ticks = {tick: f"{tick:g}" for tick in np.outer(10**powers, steps).ravel()}
     else:
         powers = powers[:: len(powers) // 9 + 1]

@@ -34,10 +34,10 @@ def compose(results: Path, config: grid.Config, names: list[str]) -> Figure:
     rows = table.read(results, [*columns, *styles.BOUNDS])
     rows["rows_right"] = 1 - rows["hamming"]
     if names == ["recovery"]:
-        figure, hidden = _maps(rows, config, x, facets)
+        (figure, hidden), shown = _maps(rows, config, x, facets), "shares"
     else:
-        figure, hidden = _lines(rows, config, x, facets, names)
-    title = f"{config['title'] or config['name']}\n{_fixed(config)}"
+        (figure, hidden), shown = _lines(rows, config, x, facets, names), "means and quartiles"
+    title = f"{config['title'] or config['name']}\n{_fixed(config, shown)}"
     if hidden:
         title += f"; {hidden} more facets are not shown"
     if failed := rows["hamming"].isna().sum():
@@ -85,8 +85,9 @@ def _lines(
 
 
 def _legend_rows(config: grid.Config, names: list[str]) -> int:
-    entries = len(config["solvers"]) + ("bounds" in names) * (len(styles.BOUNDS) + 1)
-    return -(-entries // 5) if entries > 6 else 1
+    if "bounds" in names:  # whose labels are long
+        return 2 + max(len(config["solvers"]) - 3, 0) // 4
+    return 1 + (len(config["solvers"]) - 1) // 6
 
 
 def _page(down: int, across: int, legend_rows: int, titled: bool) -> tuple[Figure, GridSpec]:
@@ -127,7 +128,7 @@ def _facets(rows: pd.DataFrame, facets: list[str]) -> tuple[list[tuple[str, pd.D
     return parts, groups.ngroups - len(parts)
 
 
-def _fixed(config: grid.Config) -> str:
+def _fixed(config: grid.Config, shown: str) -> str:
     """The settings that hold throughout, but for those that go without saying."""
     usual = {"corruption": 0, "map_condition": 1, "noise_condition": 1, "cloud_condition": 1}
     fixed = {
@@ -137,7 +138,7 @@ def _fixed(config: grid.Config) -> str:
     }
     if isinstance(config["sigma"], str):
         fixed["sigma"] = config["sigma"]
-    return f"{_title(fixed)}; means and quartiles of {config['replicates']} replicates".lstrip("; ")
+    return f"{_title(fixed)}; {shown} of {config['replicates']} replicates".lstrip("; ")
 
 
 def _title(settings: dict[str, Any]) -> str:

@@ -49,7 +49,7 @@ def _parquet(path: Path) -> Table:
         raise ValueError(f"{path} is not a parquet file") from None
     # pandas stores its index last, or as a range. It is the natural id, so it goes first.
     stored = json.loads((table.schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
-    names, columns = [], []
+    names, columns = list[str](), list[pa.Array]()
     for index in stored:
         if isinstance(index, dict) and (index["start"], index["step"]) != (0, 1):
             counted = np.arange(index["start"], index["stop"], index["step"])
