@@ -41,7 +41,7 @@ def peers():
             racing = dict(PEERS)
             for n in (300, 1000, 3000, 10_000):
                 A, B = clouds(n, p, aligned)
-                repeats = 5 if n <= 1000 else 1
+                repeats = {300: 50, 1000: 7, 3000: 2}.get(n, 1)
                 times = {name: timed(f, A, B, repeats=repeats)[1] for name, f in racing.items()}
                 best = min(times, key=times.get)
                 if n >= 1000:
@@ -55,7 +55,7 @@ def peers():
                     kind,
                     f"{n:,}",
                     best,
-                    round(1000 * times[best], 1),
+                    1000 * times[best],
                     1000 * mine,
                     times[best] / mine,
                 )

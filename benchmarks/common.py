@@ -39,8 +39,12 @@ def header(*names):
 
 
 def row(*cells):
-    texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    texts = (_number(cell) if isinstance(cell, float) else str(cell) for cell in cells)
     print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def _number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def main(**parts):

@@ -35,7 +35,7 @@ def compare(n, costs, corruptions, seeds, repeats):
             ratios.append(theirs / mine)
             name = "ALOA" if cost == "ols" else f"ALTA {cost.upper()}"
             start = "shuffled" if corruption else "truth"
-            row(name, start, round(theirs, 1), mine, ratios[-1], f"{same}/{seeds}")
+            row(name, start, theirs, mine, ratios[-1], f"{same}/{seeds}")
     print(f"\ngeometric mean: {np.exp(np.log(ratios).mean()):.1f}")
 
 

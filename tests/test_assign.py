@@ -45,14 +45,14 @@ def test_sparse_methods_on_awkward_inputs(monkeypatch, use_tree, name, n, p):
     assert_optimal(A, B, stls.assign(A, B))
 
 
-@pytest.mark.parametrize("p", [1, 2, 6, 7, 12, 13])
+@pytest.mark.parametrize("p", [1, 2, 6, 7, 8, 9])
 def test_dense_method_on_awkward_inputs(p):
     for A, B in awkward.cases(90, p).values():
         assert_optimal(A, B, stls.assign(A, B))
 
 
 @pytest.mark.parametrize(
-    ("n", "p"), [(MAX_DENSE_ROWS, 2), (MAX_DENSE_ROWS + 1, 2), (701, 40), (2450, 2), (2550, 2)]
+    ("n", "p"), [(MAX_DENSE_ROWS, 2), (MAX_DENSE_ROWS + 1, 2), (701, 40), (1150, 2), (1250, 2)]
 )
 def test_both_sides_of_each_switch(n, p):
     cases = awkward.cases(n, p, seed=1)

@@ -21,7 +21,8 @@ def solve(A: Floats, B: Floats, duals: Floats, products: bool) -> tuple[Pairing,
     if not products:
         return _augment(squared_distances(A, padded), duals)
     shift = np.einsum("ij,ij->i", B, B) + np.einsum("ij,ij->i", A, A).max()
-    pairing, duals = _augment(A @ (-2 * padded.T), duals - shift)
+    padded *= -2
+    pairing, duals = _augment(A @ padded.T, duals - shift)
     return pairing, duals + shift
 
 

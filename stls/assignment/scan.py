@@ -22,6 +22,8 @@ def best_columns(
     """As `tree.best_columns`, for any order of B. k is at most 64."""
     n, p = B.shape
     columns, values = np.full((len(A), k), -1), np.repeat(limits[:, None], k, axis=1)
+    if len(A) == 0:
+        return columns, values
     squares_a, squares_b = np.einsum("ij,ij->i", A, A), np.einsum("ij,ij->i", B, B)
     rounding = (p + 4) * 2.0**-23
     # One product gives a lower bound on value - |A[i]|^2; padding columns are out of reach.

@@ -5,6 +5,7 @@ neighbours, or from a problem four times coarser.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +44,21 @@ def solve(A: Floats, B: Floats, duals: Floats | None, insist: bool) -> tuple[Pai
     n = len(A)
     use_tree = _suits_tree(A)
     best = tree.best_columns if use_tree else scan.best_columns
+    # About what starting again would cost, so a failed shortcut at worst doubles the time.
+    budget = np.inf if insist else n * _EDGES * (50 if use_tree else 50 + n / 100)
     if duals is None and not use_tree:
         nearest, values = best(B, A, np.zeros(n), _SMOOTHING, np.full(n, np.inf))
-        if np.bincount(nearest[:, 0]).max() == 1:
+        claimed = np.count_nonzero(np.bincount(nearest[:, 0]))
+        if claimed == n:
             return np.argsort(nearest[:, 0]), values[:, 0].copy()
+        if claimed > 0.75 * n:  # nearly a pairing already: finish it on the edges just found
+            order = np.arange(n)
+            with suppress(OverBudget):
+                swapped = Cloud(B, order), Cloud(A, order)
+                inverse, duals, _ = _refine(
+                    *swapped, best, order, np.zeros(n), budget, (nearest, values)
+                )
+                return np.argsort(inverse), duals
         duals = values.mean(axis=1)
     rows, columns = distinct(A), distinct(B)
     if use_tree:
@@ -54,8 +66,6 @@ def solve(A: Floats, B: Floats, duals: Floats | None, insist: bool) -> tuple[Pai
     if duals is not None:
         start = np.empty(len(columns.points))
         start[columns.labels] = duals
-        # About what starting again would cost, so at worst we take twice as long.
-        budget = np.inf if insist else n * _EDGES * (50 if use_tree else 50 + n / 100)
         try:
             solution = _refine(rows, columns, best, np.arange(n), start, budget)
             return solution.pairing, solution.column_duals[columns.labels]
@@ -74,7 +84,7 @@ def _suits_tree(A: Floats) -> bool:
     if A.shape[1] > frame.MAX_COLUMNS:
         return False
     spread = np.sqrt(np.einsum("ij,ij->j", A, A))
-    return bool(np.log(len(A) / 400) * (spread @ spread) > np.log(2.5) * spread.sum() ** 2)
+    return bool(np.log(len(A) / 75) * (spread @ spread) > np.log(4) * spread.sum() ** 2)
 
 
 def _multiscale(rows: Cloud, columns: Cloud, best: BestColumns) -> Solution:
@@ -95,17 +105,21 @@ def _refine(
     guess: Pairing,
     duals: Floats,
     budget: float = np.inf,
+    first: tuple[Pairing, Floats] | None = None,
 ) -> Solution:
-    """Add each row's best edges and solve, until no row has a better edge outside the graph."""
+    """Add each row's best edges and solve, until no row has a better edge outside the graph.
+
+    `first` is what `best` gives under the starting duals, if that is known already.
+    """
     A, B = rows.points, columns.points
     graph = Graph(A, B, np.bincount(rows.labels), np.bincount(columns.labels), budget)
     graph.add(rows.labels, columns.labels[guess])  # so that the graph holds a full pairing
     wanting, floors = np.arange(len(A)), np.empty(len(A))
     row_duals = None
     while len(wanting):
-        found, values = best(A[wanting], B, duals, _EDGES, np.full(len(wanting), np.inf))
-        floors[wanting] = values[:, -1]
-        added = graph.add(np.repeat(wanting, _EDGES), found.ravel())
+        found, values = first or best(A[wanting], B, duals, _EDGES, np.full(len(wanting), np.inf))
+        floors[wanting], first = values[:, -1], None
+        added = graph.add(np.repeat(wanting, found.shape[1]), found.ravel())
         if row_duals is not None:
             if not added:
                 break
