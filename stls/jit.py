@@ -21,6 +21,11 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         return numba.njit(function, **options)
 
 
+def fused_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that may fuse a product with a sum, but keeps their order."""
+    return kernel(function, fastmath={"contract"})
+
+
 def reordering_kernel(function: Callable[..., Any]) -> Any:
     """A kernel whose sums may be taken in any order, so that they vectorise."""
     return kernel(function, fastmath={"reassoc", "contract"})

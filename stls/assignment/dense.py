@@ -19,7 +19,7 @@ def solve(A: Floats, B: Floats, duals: Floats, products: bool) -> tuple[Pairing,
     padded = np.zeros((len(B) + -len(B) % _STRIDE, B.shape[1]))
     padded[: len(B)] = B
     if not products:
-        return _augment(squared_distances(A, padded), duals)
+        return _augment(_squared_distances(A, padded), duals)
     shift = np.einsum("ij,ij->i", B, B) + np.einsum("ij,ij->i", A, A).max()
     padded *= -2
     pairing, duals = _augment(A @ padded.T, duals - shift)
@@ -27,7 +27,7 @@ def solve(A: Floats, B: Floats, duals: Floats, products: bool) -> tuple[Pairing,
 
 
 @kernel
-def squared_distances(A: Floats, B: Floats) -> Floats:
+def _squared_distances(A: Floats, B: Floats) -> Floats:
     """`|A[i] - B[j]|^2` for all i and j."""
     columns = np.ascontiguousarray(B.T)
     costs = np.empty((len(A), len(B)))

@@ -1,23 +1,24 @@
-"""Coherent point drift: pycpd's EM, with its n-by-n steps done in blocks."""
+"""Coherent point drift: pycpd's EM, with its n-by-n steps done a row at a time."""
 
 import warnings
+from math import factorial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..assignment import assign
-from ..assignment.dense import squared_distances
 from ..checks import Floats, as_sets
 from ..fit import Fit, Status
+from ..jit import fused_kernel, reordering_kernel
 from ..regression import objective
 
 with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
     import pycpd
 
 MAX_ROWS = 10_000
-_BLOCK = 2**15
-# A weight can be subnormal, and its plain reciprocal infinite.
+# Weights underflow gradually, as pycpd's do. This keeps their powers and reciprocals in range.
 _HEADROOM = 2.0**100
+_TAYLOR = np.array([1 / factorial(k) for k in range(12, -1, -1)])
 
 
 def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine") -> Fit:
@@ -67,21 +68,12 @@ class _Moments(pycpd.emregistration.EMRegistration):
     """An E-step that keeps only the sums that the M-step needs. The names are pycpd's."""
 
     def expectation(self) -> None:
-        source = np.column_stack([self.Y, np.ones(self.M)])
-        sums, self.P1 = np.empty((self.N, self.D + 1)), np.zeros(self.M)
-        height = max(_BLOCK // self.M, 8)
-        for start in range(0, self.N, height):
-            rows = slice(start, start + height)
-            weights = squared_distances(self.X[rows], self.TY)
-            weights *= -0.5 / self.sigma2
-            block = np.exp(weights, out=weights) @ source
-            totals = np.where(block[:, -1] > 0, block[:, -1], np.inf)
-            sums[rows] = block / totals[:, None]
-            self.P1 += 1 / (_HEADROOM * totals) @ weights * _HEADROOM
-        self.Pt1, self.Np = sums[:, -1], self.P1.sum()
+        moved, source = np.ascontiguousarray(self.TY.T), np.ascontiguousarray(self.Y.T)
+        self.Pt1, self.P1, pulls = _posterior(self.X, moved, source, self.sigma2)
+        self.Np = self.P1.sum()
         self.muX, self.muY = self.Pt1 @ self.X / self.Np, self.P1 @ self.Y / self.Np
         self.X_hat, self.Y_hat = self.X - self.muX, self.Y - self.muY
-        self.A = self.X_hat.T @ (sums[:, :-1] - np.outer(self.Pt1, self.muY))
+        self.A = self.X_hat.T @ (pulls - np.outer(self.Pt1, self.muY))
 
 
 class _Affine(_Moments, pycpd.AffineRegistration):
@@ -102,3 +94,54 @@ class _Rigid(_Moments, pycpd.RigidRegistration):
 
 
 _KINDS = {"affine": _Affine, "rigid": _Rigid}
+
+
+@reordering_kernel
+def _posterior(
+    target: Floats, moved: Floats, source: Floats, variance: float
+) -> tuple[Floats, Floats, Floats]:
+    """pycpd's P summed over each axis, and P' Y. `moved` and `source` hold a point per column."""
+    p, m = source.shape
+    by_target, by_source, pulls = np.zeros(len(target)), np.zeros(m), np.zeros(target.shape)
+    weights = np.empty(m)
+    for i in range(len(target)):
+        for d in range(p):
+            x = target[i, d]
+            for j in range(m):
+                weights[j] = (weights[j] if d else 0.0) + (x - moved[d, j]) ** 2
+        _exponentiate(weights, -0.5 / variance)
+        total = 0.0
+        for j in range(m):
+            total += weights[j]
+        if total == 0:
+            continue
+        by_target[i] = 1
+        _normalise(weights, total)
+        for j in range(m):
+            by_source[j] += weights[j]
+        for d in range(p):
+            pull = 0.0
+            for j in range(m):
+                pull += weights[j] * source[d, j]
+            pulls[i, d] = pull
+    return by_target, by_source, pulls
+
+
+@fused_kernel
+def _normalise(weights: Floats, total: float) -> None:
+    scale = 1 / (_HEADROOM * total)
+    for j in range(len(weights)):
+        weights[j] = weights[j] * _HEADROOM * scale
+
+
+@fused_kernel
+def _exponentiate(values: Floats, rate: float) -> None:
+    """exp(rate * value) in place, to double precision. numba's own exp does not vectorise."""
+    for j in range(len(values)):
+        x = max(rate * values[j], -750.0)
+        whole = np.floor(x * (1 / np.log(2)) + 0.5)
+        x, series = x - whole * np.log(2), 0.0
+        for k in range(len(_TAYLOR)):
+            series = series * x + _TAYLOR[k]
+        power = np.int64((np.int64(np.int32(whole)) + 1123) << 52).view(np.float64)
+        values[j] = (series * power if whole > -1076 else 0.0) * (1 / _HEADROOM)
