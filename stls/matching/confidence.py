@@ -8,7 +8,7 @@ from . import neighbours
 
 _NEIGHBOURS = 10
 _WITNESSES = 1000
-_MAX_SWEEPS, _MIN_SWEEPS, _PROPOSALS = 600, 60, 8_000_000
+_MAX_SWEEPS, _MIN_SWEEPS, _WORK = 600, 60, 24_000_000
 _LEAST_VARIANCE = 1e-6
 
 
@@ -33,7 +33,7 @@ def confidence(
     # Crowded rows take too long to forget where they began, so the roomiest measure the noise.
     witnesses = rows[np.argsort(-room * (pairing[rows] >= 0))[:_WITNESSES]]
     fitted = (p + 1) / (len(paired) - len(fixed))
-    sweeps = int(np.clip(_PROPOSALS // len(A), _MIN_SWEEPS, _MAX_SWEEPS))
+    sweeps = int(np.clip(_WORK // A.size, _MIN_SWEEPS, _MAX_SWEEPS))
     hits, variances, warm_up = np.zeros(len(A)), [1.0], sweeps // 3
     for sweep in range(warm_up + sweeps):
         for side in sides:
