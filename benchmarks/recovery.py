@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 import stls
 
 # Not the seeds that `match` was developed on.
-FIRST_SEED = 90_000
+FIRST_SEED = 110_000
 
 
 def gromov_wasserstein(Y1, Y2):

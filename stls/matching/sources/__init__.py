@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ..guess import Guess, View
+from .density import density
 from .features import features
 from .known import known
 from .turns import turns
 
 Source = Callable[[View, np.random.Generator, int], Iterable[Guess]]
 
-SOURCES: list[Source] = [known, features, turns]
+SOURCES: list[Source] = [known, features, turns, density]

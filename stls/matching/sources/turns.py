@@ -34,9 +34,9 @@ def turns(view: View, rng: np.random.Generator, effort: int) -> Iterator[Guess]:
         maps = np.linalg.solve(moments[best] + ridge, targets[best] + ridge @ maps[best])
     taken: list[Floats] = []
     for M, square, score in zip(maps, typical[best], scores[best], strict=True):
-        # The first pass finds any broad fit in two or three dimensions; later ones seek sharp fits.
-        broad = effort > 0 and p <= 3 and score > _SHARP ** len(probe)
-        if len(taken) == _KEPT or (taken and broad):
+        # In two or three dimensions, later passes leave broad fits to `density`.
+        broad = effort > 0 and p in (2, 3) and score > _SHARP ** len(probe)
+        if len(taken) == _KEPT or broad:
             return
         sane = np.linalg.svd(M[:p], compute_uv=False)[-1] > 0.1
         if sane and all(np.sum((M - other) ** 2) > 0.1 for other in taken):
@@ -57,18 +57,21 @@ def _probe(Y: Floats, rng: np.random.Generator, to_the_rim: bool) -> Floats:
     return np.column_stack([Y[rows], np.ones(len(rows))])
 
 
-def _starts(view: View, count: int, rng: np.random.Generator, effort: int) -> Floats:
-    p, mirror = view.rank, (-1.0) ** np.arange(count)
+def spread_turns(p: int, count: int, rng: np.random.Generator) -> Floats:
+    """Turns and mirrors: evenly spaced in one or two dimensions, and at random in more."""
+    mirror = (-1.0) ** np.arange(count)
     if p == 1:
-        turns = mirror.reshape(-1, 1, 1)
-    elif p == 2:
+        return mirror.reshape(-1, 1, 1)
+    if p == 2:
         angles = 2 * np.pi * (np.arange(count) + rng.random()) / count
         cos, sin = np.cos(angles), np.sin(angles)
-        turns = np.stack([cos, sin, -sin * mirror, cos * mirror], axis=1).reshape(-1, 2, 2)
-    else:
-        turns = np.linalg.qr(rng.standard_normal((count, p, p)))[0] * rng.choice(
-            [-1, 1], (count, 1, p)
-        )
+        return np.stack([cos, sin, -sin * mirror, cos * mirror], axis=1).reshape(-1, 2, 2)
+    return np.linalg.qr(rng.standard_normal((count, p, p)))[0] * rng.choice([-1, 1], (count, 1, p))
+
+
+def _starts(view: View, count: int, rng: np.random.Generator, effort: int) -> Floats:
+    p = view.rank
+    turns = spread_turns(p, count, rng)
     if len(view.known_x):
         turns[::3] = polar(turns[::3] + 3 * view.known_y.T @ view.known_x)
     maps = np.concatenate([turns, np.zeros((count, 1, p))], axis=1)
