@@ -96,7 +96,7 @@ def _page(down: int, across: int, legend_rows: int, titled: bool) -> tuple[Figur
     above, below, gap = 0.55 + 0.15 * titled, 0.6 + 0.2 * legend_rows, 0.7
     width, height = across * cell_width, above + below + down * (cell_height + gap) - gap
     figure = Figure(figsize=(width, height))
-    sides = {"left": 0.62 / width, "right": 1 - 0.13 / width, "wspace": 0.75 / (cell_width - 0.75)}
+    sides = {"left": 0.68 / width, "right": 1 - 0.13 / width, "wspace": 0.8 / (cell_width - 0.8)}
     ends = {"bottom": below / height, "top": 1 - above / height, "hspace": gap / cell_height}
     return figure, figure.add_gridspec(down, across, **sides, **ends)
 
