@@ -3,9 +3,6 @@ from itertools import product
 import numpy as np
 import problems
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 import stls
 from stls.matching.guess import Guess
@@ -221,16 +218,17 @@ def test_an_added_source_is_used():
     assert efforts == [0]  # an easy problem stops after one pass
 
 
-@settings(max_examples=150)
-@given(
-    st.data(),
-    st.integers(1, 4),
-    st.sampled_from([st.integers(0, 2), st.floats(-1e6, 1e6, width=32)]),
-)
-def test_any_input_gets_an_answer_or_a_reason(data, p, values):
-    Y1, Y2 = (
-        data.draw(arrays(float, (data.draw(st.integers(3, 20)), p), elements=values)) for _ in "12"
-    )
+def nasty(rng, p):
+    """A few rows with repeats, zeros and wildly mixed sizes."""
+    shape = rng.integers(3, 16), p
+    odd = rng.choice([0, 1, 1e6, -1e-7, 1e-45, rng.standard_cauchy()], shape)
+    return np.where(rng.random(shape) < rng.random(), odd, rng.choice([0, 3e-11, 1, 999_999]))
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_any_input_gets_an_answer_or_a_reason(seed):
+    rng = np.random.default_rng(seed)
+    Y1, Y2 = nasty(rng, 1 + seed % 4), nasty(rng, 1 + seed % 4)
     try:
         fit = stls.match(Y1, Y2)
     except ValueError as error:

@@ -55,6 +55,9 @@ def fit(points: Floats) -> Frame:
         if len(attempt[2]) < len(back) or np.abs(kept - weights).max() < 1e-3:
             break
         (centre, forward, back), weights = attempt, kept
+    if np.quantile(np.linalg.norm((scaled - centre) @ forward, axis=1), 0.75) > 100:
+        weights = np.ones(len(points))  # too many rows are far for them to be strays
+        centre, forward, back = _whiten(scaled, weights, flat)
     scales = np.where(varies, scales, 0)
     turn = np.linalg.svd(back * (scales / (scales.max() or 1)), full_matrices=False)[0]
     white = (scaled - centre) @ (forward @ turn)
@@ -74,7 +77,8 @@ def _whiten(points: Floats, weights: Floats, flat: float) -> tuple[Floats, Float
     centre = shares @ points
     triangle = np.linalg.qr((points - centre) * np.sqrt(shares)[:, None], mode="r")
     _, spreads, axes = np.linalg.svd(triangle, full_matrices=False)
-    spreads, axes = spreads[spreads > flat], axes[spreads > flat]
+    real = spreads > max(flat, 1e-14 * spreads[0])
+    spreads, axes = spreads[real], axes[real]
     return centre, axes.T / spreads, spreads[:, None] * axes
 
 
