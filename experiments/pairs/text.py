@@ -49,6 +49,7 @@ def read(path: Path) -> Table:
     _check_comments(path, comments, separator, width, numeric)
     names = _header(path, lines[:first], separator, width)
     body = lines[first:]
+    names = names or _commented_header(comments, body[0], separator, width)
     columns = _columns(path, body, separator, width)
     return Table(columns, names, [line.number for line in body], separator)
 
@@ -158,6 +159,18 @@ def _header(path: Path, above: list[Line], separator: str, width: int) -> list[s
             if len(cells) == width - 1 and width > 2:
                 return ["", *cells]  # R leaves out the name above its row names
             return cells if len(cells) == width else None
+    return None
+
+
+def _commented_header(
+    comments: list[Line], first: Line, separator: str, width: int
+) -> list[str] | None:
+    """numpy's `savetxt` writes the header as a comment, just above the data."""
+    for line in comments:
+        if line.number == first.number - 1:
+            cells = split(Line(line.number, line.text.lstrip("# ") or "#"), separator)
+            if len(cells) == width and all(cell.isidentifier() for cell in cells):
+                return cells
     return None
 
 
