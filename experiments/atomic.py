@@ -17,5 +17,9 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        if str(error.filename) == str(draft):  # a name that the user has never seen
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
