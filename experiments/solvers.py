@@ -16,9 +16,8 @@ from .trial import Solver
 def load(name: str, spec: dict[str, Any]) -> Solver:
     if "folder" in spec:
         folder = Path(spec["folder"])
-        sys.path += [str(place) for place in (folder, folder.parent) if str(place) not in sys.path]
-        if str(Path.cwd()) not in sys.path:
-            sys.path.append(str(Path.cwd()))
+        places = dict.fromkeys(map(str, (folder, folder.parent, Path.cwd())))
+        sys.path += [place for place in places if place not in sys.path]
     _check_style(name, spec)
     options = spec.get("options", {})
     try:
@@ -46,9 +45,8 @@ def roots(solver: Solver, spec: dict[str, Any]) -> list[str]:
 
 def _check_style(name: str, spec: dict[str, Any]) -> None:
     """Now, rather than when the sweep is done. A hex colour needs no slow import of matplotlib."""
-    if re.fullmatch("#[0-9A-Fa-f]{6}", str(spec.get("colour", "#000000"))) and spec.get(
-        "marker", "o"
-    ) in tuple("osv^<>DdPpXxh*+8"):
+    colour, marker = str(spec.get("colour", "#000000")), spec.get("marker", "o")
+    if re.fullmatch("#[0-9A-Fa-f]{6}", colour) and marker in tuple("osv^<>DdPpXxh*+8"):
         return
     from matplotlib.lines import Line2D
 

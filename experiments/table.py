@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -12,27 +12,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from stls.bounds import printed_bound, proved_bound, tight_bound
+
 from .atomic import replacing
+from .design import Point, covariance, true_map
 
 if TYPE_CHECKING:
-    from .design import Point
     from .store import Store
     from .sweep import Sweep
 
 FORMAT = 1
-POINT = [
-    "n",
-    "p",
-    "sigma",
-    "snr",
-    "corruption",
-    "map_degrees",
-    "map_condition",
-    "noise_condition",
-    "cloud_condition",
-]
+POINT = list(Point._fields)
 METRICS = ["loss", "quadratic_loss", "hamming", "r_error", "objective_ratio"]
-BOUNDS = ["printed_bound", "proved_bound", "tight_bound"]
+_BOUNDS: list[Callable[..., float]] = [printed_bound, proved_bound, tight_bound]
+BOUNDS = [bound.__name__ for bound in _BOUNDS]
 COLUMNS = [
     "solver",
     "replicate",
@@ -105,13 +98,9 @@ def _rows(sweep: "Sweep", store: "Store") -> Iterator[tuple[Any, ...]]:
                     yield (solver.name, replicate, *point, *score, *bounds)
 
 
-def _bounds(point: "Point") -> list[float | None]:
+def _bounds(point: Point) -> list[float | None]:
     """The bounds allow any R and covariance, but need a round X."""
-    import stls
-
-    from .design import covariance, true_map
-
     if point.cloud_condition != 1 and point.p > 1:
         return [None] * len(BOUNDS)
     arguments = point.n, true_map(point), covariance(point)
-    return [getattr(stls, bound)(*arguments) for bound in BOUNDS]
+    return [bound(*arguments) for bound in _BOUNDS]

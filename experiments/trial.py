@@ -9,7 +9,7 @@ import numpy as np
 
 from stls.assignment import assign
 from stls.checks import Pairing, as_pairing
-from stls.fit import Fit
+from stls.fit import Fit, spare
 from stls.metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
 from stls.model import Problem
 from stls.regression import tls
@@ -83,6 +83,6 @@ def _completed(given: Pairing, fit: Fit, problem: Problem) -> Pairing:
     unpaired = given < 0
     if not unpaired.any():
         return given
-    pairing, spare = given.copy(), np.setdiff1d(np.arange(len(given)), given)
-    pairing[unpaired] = spare[assign(problem.Y2[unpaired], fit.transform(problem.Y1[spare]))]
+    pairing, left = given.copy(), spare(given, len(given))
+    pairing[unpaired] = left[assign(problem.Y2[unpaired], fit.transform(problem.Y1[left]))]
     return pairing

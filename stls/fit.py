@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, Pairing, as_points
@@ -53,3 +54,8 @@ class Fit:
         if points.shape[1] != len(self.R):
             raise ValueError(f"points must have shape (n, {len(self.R)}), not {points.shape}")
         return points @ self.R + self.offset
+
+
+def spare(pairing: Pairing, n: int) -> Pairing:
+    """The rows of the first set that a pairing leaves out."""
+    return np.flatnonzero(np.bincount(pairing[pairing >= 0], minlength=n) == 0)

@@ -10,7 +10,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from stls.checks import Floats
-from stls.fit import Fit
+from stls.fit import Fit, spare
 
 from ..styles import RC
 from .points import PointFile
@@ -29,9 +29,9 @@ def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:
     axes, labels = _plane(second)
     Y1, Y2, moved = first.points @ axes, second.points @ axes, fit.transform(first.points) @ axes
     every = max(len(Y1), len(Y2)) // _MAX_POINTS + 1
-    rows, spare = (
+    rows, left = (
         np.arange(len(Y2))[::every],
-        np.setdiff1d(np.arange(len(Y1)), fit.pairing)[::every],
+        spare(fit.pairing, len(Y1))[::every],
     )
     paired, lone = rows[fit.pairing[rows] >= 0], rows[fit.pairing[rows] < 0]
     partners, size = fit.pairing[paired], np.clip(4000 / len(rows), 2, 24)
@@ -47,10 +47,10 @@ def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:
     after.add_collection(LineCollection(list(links), colors="0.6", linewidths=0.5, zorder=0))
     after.scatter(*moved[partners].T, size, "#E69F00", marker="+", linewidths=0.7)
     dots = after.scatter(*Y2[paired].T, size, fit.confidence[paired], linewidths=0, **colours)
-    if len(lone) + len(spare):
+    if len(lone) + len(left):
         after.autoscale_view()
         after.set_autoscale_on(False)  # far strays would squash the pairs
-        unpaired = np.vstack([Y2[lone], moved[spare]])
+        unpaired = np.vstack([Y2[lone], moved[left]])
         after.scatter(*unpaired.T, size, "0.55", marker="x", linewidths=0.6, label="unpaired")
     for ax, title in ((before, "Before"), (after, f"After mapping {first.path.name}")):
         ax.set(title=title, xlabel=labels[0], ylabel=labels[1])

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from stls.fit import Fit
+from stls.fit import Fit, spare
 
 from .cells import NUMBER
 from .points import PointFile
@@ -21,14 +21,14 @@ TABLES = (".csv", ".tsv", ".txt", ".parquet")
 def pairs(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
     """A row for each row of the second file, then for each unpaired row of the first."""
     assert fit.confidence is not None
-    spare = np.setdiff1d(np.arange(len(first.ids)), fit.pairing)
-    rows1 = np.concatenate([fit.pairing, spare])
-    rows2 = np.concatenate([np.arange(len(second.ids)), np.full(len(spare), -1)])
+    left = spare(fit.pairing, len(first.ids))
+    rows1 = np.concatenate([fit.pairing, left])
+    rows2 = np.concatenate([np.arange(len(second.ids)), np.full(len(left), -1)])
     return pa.table(
         {
             "row1": first.ids.take(pa.array(rows1, mask=rows1 < 0)),
             "row2": second.ids.take(pa.array(rows2, mask=rows2 < 0)),
-            "confidence": np.concatenate([fit.confidence, np.zeros(len(spare))]).round(4),
+            "confidence": np.concatenate([fit.confidence, np.zeros(len(left))]).round(4),
         }
     )
 

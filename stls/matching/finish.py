@@ -9,14 +9,14 @@ from scipy.special import chdtri, expit
 
 from ..assignment import solve
 from ..checks import Floats, Pairing
-from ..fit import Status
+from ..fit import Status, spare
 from ..model import matrix_power
 from ..solvers.alta import step
 from ..solvers.alternate import alternate
 from . import neighbours
 from .evidence import log_pairings, tolerance
 from .guess import Guess, regress, shrunk
-from .strays import Judge, spare
+from .strays import Judge
 
 _ROUNDS = 3
 # ALTA stops at a gain of this share per row: on large sets, later steps only shuffle toss-ups.

@@ -13,14 +13,13 @@ _ROUNDS = 10
 
 @dataclass(frozen=True)
 class Frame:
-    """`white = (points - centre) @ forward`, and `points = white @ back + centre`.
+    """`forward` takes the centred points to `white`, and `back` returns them.
 
     White axes run from the widest of the set's principal axes to the narrowest; flat ones are gone.
     `core` marks the rows that are not far from the rest.
     """
 
     white: Floats
-    centre: Floats
     forward: Floats
     back: Floats
     core: NDArray[np.bool_]
@@ -31,7 +30,7 @@ class Frame:
 
     def leading(self, rank: int) -> "Frame":
         white = np.ascontiguousarray(self.white[:, :rank])
-        return Frame(white, self.centre, self.forward[:, :rank], self.back[:rank], self.core)
+        return Frame(white, self.forward[:, :rank], self.back[:rank], self.core)
 
 
 def fit(points: Floats) -> Frame:
@@ -65,7 +64,6 @@ def fit(points: Floats) -> Frame:
     forward = forward @ turn
     return Frame(
         (scaled - centre) @ forward,
-        middle + centre * scales,
         forward / np.where(varies, scales, np.inf)[:, None],
         turn.T @ back * scales,
         _taper(white) > 0,

@@ -43,7 +43,7 @@ def shared_rank(first: Frame, second: Frame) -> int:
         if each.rank == 0:
             raise ValueError(f"all rows of {name} are the same point")
         if len(each.white) < rank + 2:
-            raise ValueError(_too_few(name, len(each.white), len(each.centre)))
+            raise ValueError(_too_few(name, len(each.white), len(each.forward)))
     return rank
 
 

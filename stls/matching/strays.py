@@ -5,6 +5,7 @@ from math import lgamma
 import numpy as np
 
 from ..checks import Floats, Pairing
+from ..fit import spare
 from ..jit import kernel
 from . import neighbours
 from .evidence import log_odds_of_a_pair
@@ -53,11 +54,6 @@ class Judge:
             if (pairing[rows] < 0).all():
                 break
         return pairing
-
-
-def spare(pairing: Pairing, n: int) -> Pairing:
-    """The rows of the first set that a pairing leaves out."""
-    return np.flatnonzero(np.bincount(pairing[pairing >= 0], minlength=n) == 0)
 
 
 @kernel
