@@ -218,6 +218,11 @@ def test_an_added_source_is_used():
     assert efforts == [0]  # an easy problem stops after one pass
 
 
+def test_a_large_set_against_a_few_rows_with_a_far_one():
+    few = [[-0.7, -0.1, 0], [-0.1, -487, -221], [0, -1.5, -2.1], [0, -37, 0.1], [204378, -2, 0]]
+    assert len(stls.match(normal(1500, 3), few).pairing) == 5
+
+
 def nasty(rng, p):
     """A few rows with repeats, zeros and wildly mixed sizes."""
     shape = rng.integers(3, 16), p

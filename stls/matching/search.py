@@ -75,7 +75,7 @@ def _views(whole: View, rng: np.random.Generator) -> list[View]:
             rng.permutation(points[(least <= radius) & (radius <= most)])[: 3 * size // 2]
             for points, radius in zip((X, Y), radii, strict=True)
         )
-        if min(len(x), len(y)) > whole.rank + 1:
+        if min(len(x), len(y)) > whole.rank + 1 or (least, most) == (0, np.inf):
             zoom = 1 / np.clip(np.sqrt(np.mean(y**2)), 1e-3, 1)
             known_x, known_y = zoom * whole.known_x, zoom * whole.known_y
             views.append(View(zoom * x, zoom * y, known_x, known_y, zoom))
