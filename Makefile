@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint requirements.txt --editable
 
 # ARGS reaches stls through the environment, so that no shell reads range(...) or [a,b].
 export ARGS
-STLS := $(BIN)/python -c 'import os, shlex, sys; from stls.experiments.cli import main; \
+STLS := $(BIN)/python -c 'import os, shlex, sys; from stls.cli import main; \
   sys.exit(main(sys.argv[1:] + shlex.split(os.environ.get("ARGS", ""))))'
 
 .PHONY: figures extras check test lint benchmarks
@@ -23,10 +23,14 @@ check: .venv/base
 test: .venv/dev
 	$(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=4
 
+# mypy and import-linter see experiments/ only where it is installed: inside stls/.
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	rm -rf build/lint && mkdir -p build/lint
+	cp -rp stls pyproject.toml build/lint && cp -rp conf experiments build/lint/stls
+	cd build/lint && ../../$(BIN)/mypy --cache-dir ../../.mypy_cache stls
+	cd build/lint && ../../$(BIN)/lint-imports --no-cache
 
 benchmarks: .venv/benchmarks
 	for name in solvers harness assignment recovery trust; do \
@@ -37,6 +41,10 @@ benchmarks: .venv/benchmarks
 	$(INSTALL) .
 	touch $@
 
-.venv/dev .venv/benchmarks: .venv/%: .venv/base
-	$(INSTALL) '.[$*]'
+.venv/dev: .venv/base
+	$(INSTALL) '.[dev,cluster,formats]'
+	touch $@
+
+.venv/benchmarks: .venv/base
+	$(INSTALL) '.[benchmarks]'
 	touch $@

@@ -10,8 +10,11 @@ import plain
 import pyarrow.parquet as pq
 from common import STLS, header, main, process, row, timed
 from joblib import Parallel, delayed
-from stls.experiments import config, design, grid, local, store, table
-from stls.experiments.sweep import Sweep
+
+from stls.experiments.config import compose, grid
+from stls.experiments.results import export, table
+from stls.experiments.runner import design, local, store
+from stls.experiments.runner.sweep import Sweep
 
 
 def plain_trial(point, replicate, solvers):
@@ -25,7 +28,7 @@ def plain_trial(point, replicate, solvers):
 
 def plain_figures():
     """Only the solves: no scores, files or plots."""
-    configs = [config.resolve(f"figure{k}") for k in (1, 2, 3, 4)]
+    configs = [compose.resolve(f"figure{k}") for k in (1, 2, 3, 4)]
     trials = [
         (point, replicate, list(each["solvers"]))
         for each in configs
@@ -59,10 +62,10 @@ def harnessed(jobs):
             yield outcome
 
     with TemporaryDirectory() as out, store.opened(Path(out)) as scores:
-        sweep, path = Sweep(config.resolve("figure2")), Path(out, "figure2.parquet")
+        sweep, path = Sweep(compose.resolve("figure2")), Path(out, "figure2.parquet")
         with contextlib.redirect_stderr(io.StringIO()):
             sweep.compute(scores, runner)
-        table.write(path, sweep, scores)
+        export.write(path, sweep, scores)
         return sum(in_trials), table.read(path, ["seconds"])["seconds"].sum()
 
 

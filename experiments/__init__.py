@@ -1,1 +1,1 @@
-"""The harness: config, then trials, a results table, a summary and figures."""
+"""The harness: config, then trials, a results table, figures and the paper's claims."""

@@ -3,10 +3,10 @@
 from .assignment import assign
 from .bounds import printed_bound, proved_bound, tight_bound
 from .fit import Fit, Status
+from .least_squares import TLS, objective, tls
 from .matching import match
 from .metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
 from .model import Problem, corrupt, random_map, rotation, simulate, whiten
-from .regression import TLS, objective, tls
 from .solvers.aloa import aloa
 from .solvers.alta import alta
 from .solvers.cpd import cpd

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, as_alike, as_pairing, as_points, as_sets
+from .least_squares import objective
 from .model import polar
-from .regression import objective
 
 
 def procrustes_loss(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> float:

@@ -1,10 +1,12 @@
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from stls.experiments.cli import main
+
+from stls.cli import main
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -32,7 +34,7 @@ def cli(folder, capsys):
     """Run a command in this process. Returns its status, output and errors."""
 
     def run(command):
-        status = main(command.split())
+        status = main(shlex.split(command))
         return status, *capsys.readouterr()
 
     return run
@@ -48,7 +50,7 @@ def launch(folder):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         started.append(
             subprocess.Popen(
-                [program, *command.split()], start_new_session=True, **pipes, **options
+                [program, *shlex.split(command)], start_new_session=True, **pipes, **options
             )
         )
         return started[-1]

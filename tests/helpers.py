@@ -9,6 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 ROOT = Path(__file__).parents[1]
+FIGURES = {f"figure{k}": ROOT / f"results/reference/figure{k}.parquet" for k in (1, 2, 3, 4)}
+SMALL = "run figure1 n=20 sigma=0.1,0.3 replicates=3 plots={} --jobs 1"
 
 SLOW_SOLVER = """
 import time

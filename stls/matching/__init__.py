@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..checks import Floats, Pairing
 from ..fit import Fit
+from ..least_squares import spectrum, tail
 from ..model import polar
-from ..regression import spectrum, tail
 from . import frame, inputs
 from .confidence import confidence
 from .finish import canonical, finish

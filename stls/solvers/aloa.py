@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import Floats, as_pairing, as_sets
 from ..fit import Fit, Status
-from ..regression import objective
+from ..least_squares import objective
 from .alternate import alternate
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import Floats, Pairing, as_pairing, as_sets
 from ..fit import Fit, Status
-from ..regression import spectrum, tail, tls_map
+from ..least_squares import spectrum, tail, tls_map
 from .alternate import alternate
 
 COSTS = ("c1", "c2", "c3", "c4")

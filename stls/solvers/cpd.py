@@ -10,7 +10,7 @@ from ..assignment import assign
 from ..checks import Floats, as_sets
 from ..fit import Fit, Status
 from ..jit import fused_kernel, reordering_kernel
-from ..regression import objective
+from ..least_squares import objective
 
 with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
     import pycpd

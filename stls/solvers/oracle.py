@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from ..assignment import assign
 from ..checks import as_sets, as_square
 from ..fit import Fit, Status
+from ..least_squares import objective
 from ..model import matrix_power
-from ..regression import objective
 
 
 def oracle(Y1: ArrayLike, Y2: ArrayLike, R: ArrayLike) -> Fit:

@@ -1,0 +1,1 @@
+"""YAML and overrides in, a grid of trials out."""

@@ -1,1 +1,0 @@
-"""`stls match`: pair the rows of two files."""

@@ -1,0 +1,69 @@
+"""Write the page that goes with Figures 1-4: their settings, and the paper's claims."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from stls.atomic import replacing
+
+from ..config import grid
+from ..results import table
+from . import claims
+
+_METHOD = f"""\
+Each difference is averaged over its points within a replicate, where all solvers see the same
+data; the mean and standard error are over replicates. A contrast holds if its 95% t interval meets
+what is needed, fails if the interval rules that out (for `>`, by lying below 0), and is otherwise
+inconclusive. A claim holds if all its contrasts hold, and fails if any fails. A margin other than
+0 is {claims.ALIKE:.0%} of the loss."""
+
+
+def write(path: Path, results: dict[str, Path]) -> None:
+    """`results` maps figure1 ... figure4 to their parquet files."""
+    lines = ["# Figures 1-4", "", "Written by `stls figures`."]
+    columns = ["solver", "replicate", "n", "sigma", "snr", "corruption", "loss", "objective_ratio"]
+    tables = {figure: table.read(file, columns) for figure, file in results.items()}
+    for figure, file in results.items():
+        failed = int(tables[figure]["loss"].isna().sum())
+        lines += _figure(table.provenance(file)["config"], failed)
+    lines += _claims(tables)
+    with replacing(path) as draft:
+        draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _figure(config: grid.Config, failed: int) -> Iterator[str]:
+    yield from ("", f"## {_text(config['title'])}", "")
+    for plot in config["plots"]:
+        yield from (f"![{plot}]({grid.stem(config, plot)}.png)", "")
+    settings = {name: ", ".join(f"{v:.10g}" for v in vs) for name, vs in grid.axes(config).items()}
+    if isinstance(config["sigma"], str):
+        settings["sigma"] = config["sigma"]
+    settings |= {"solvers": _text(", ".join(config["solvers"])), "failed solves": str(failed)}
+    settings |= {name: str(config[name]) for name in ("replicates", "seed")}
+    yield from ("| Setting | Value |", "|---|---|")
+    yield from (f"| {name} | {value} |" for name, value in settings.items())
+
+
+def _claims(tables: claims.Tables) -> Iterator[str]:
+    yield from ("", "## The paper's claims", "", _METHOD, "")
+    yield "| Claim | Verdict | Contrast | Paired difference | Standard error | Needed | Met |"
+    yield "|---|---|---|---|---|---|---|"
+    for claim, build in claims.CLAIMS.items():
+        contrasts = list(build(tables))
+        lead = f"{claim} | **{claims.verdict(contrasts)}**"
+        for contrast in contrasts:
+            met = {claims.HOLDS: "yes", claims.FAILS: "no"}.get(contrast.verdict, "unclear")
+            numbers = f"{_number(contrast.mean, 3)} | {_number(contrast.standard_error, 2)}"
+            needed = f"{'within' if contrast.alike else '>'} {_number(contrast.margin, 2)}"
+            yield f"| {lead} | {_text(contrast.name)} | {numbers} | {needed} | {met} |"
+            lead = " | "
+
+
+def _number(value: float, digits: int) -> str:
+    return "no data" if math.isnan(value) else f"{value:.{digits}g}"
+
+
+def _text(text: object) -> str:
+    """Users' text, which Markdown must not read as markup."""
+    return re.sub(r"([\\`*\[\]|$&~]|<(?![ =])|\b_|_\b)", r"\\\1", " ".join(str(text).split()))

@@ -1,0 +1,1 @@
+"""The results table, its summaries and its checks."""

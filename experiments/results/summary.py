@@ -1,0 +1,27 @@
+"""Means over replicates, each with its Monte Carlo standard error."""
+
+import pandas as pd
+
+from ..config.grid import Config, swept
+
+_SHOWN = ["loss", "hamming", "r_error", "objective_ratio"]
+COLUMNS = ["solver", "replicate", "status", *_SHOWN]
+
+
+def by_point(table: pd.DataFrame, keys: list[str], metric: str) -> pd.DataFrame:
+    """The mean and quartiles of a metric, for each solver and each value of the keys."""
+    groups = table.groupby(["solver", *keys])[metric]
+    parts = {"mean": groups.mean(), "low": groups.quantile(0.25), "high": groups.quantile(0.75)}
+    return pd.DataFrame(parts).reset_index()
+
+
+def by_solver(table: pd.DataFrame, config: Config) -> str:
+    """A few lines for the terminal: each solver's means over the whole sweep, and its failures."""
+    # Points share their replicates' data, so only whole replicates are independent.
+    groups = table.groupby(["solver", "replicate"])[_SHOWN].mean().groupby("solver")
+    shown = groups.mean().map("{:.3g}".format) + groups.sem().map(" ± {:.1g}".format)
+    shown = shown.replace(" ± nan", "", regex=True).replace("nan", "-")
+    shown["failed"] = (table["status"] == "failed").groupby(table["solver"]).sum()
+    over = " and ".join([*swept(config), "replicates"])
+    lines = shown.loc[list(config["solvers"])].rename_axis(None).to_string()
+    return f"means over {over}, ± standard error\n{lines}"

@@ -1,0 +1,1 @@
+"""Trials in, scores out: workers, clusters and the store."""

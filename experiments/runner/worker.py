@@ -1,0 +1,34 @@
+"""What a local worker runs first. This module is light, so that it takes effect at once."""
+
+import atexit
+import gc
+import os
+import signal
+import threading
+import time
+from pkgutil import resolve_name
+from typing import Any
+
+
+def tether(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and exit when the parent is gone, even after `kill -9`."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_rarely()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def collect_rarely() -> None:
+    """Searching the libraries' objects for cycles, on import and at exit, takes a second in all."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def call(name: str, *arguments: Any) -> Any:
+    """Call a function by its full name, which spares the parent from importing it."""
+    return resolve_name(name)(*arguments)

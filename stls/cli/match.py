@@ -1,0 +1,119 @@
+"""`stls match`."""
+
+import re
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from stls.atomic import replacing
+from stls.files import known, points, write
+from stls.files.points import PointFile
+from stls.fit import Fit
+from stls.matching import match
+
+from . import progress
+
+NOT_RELIABLE = 3
+
+_SUFFIXES = {
+    "out": write.TABLES,
+    "map": (".json",),
+    "mapped": write.TABLES,
+    "plot": (".png", ".pdf", ".svg"),
+}
+
+
+def main(args: Namespace) -> int:
+    outputs = {flag: path for flag in _SUFFIXES if (path := getattr(args, flag))}
+    _check_outputs(outputs, [path for path in (args.first, args.second, args.known) if path])
+    with progress.stages() as stage:
+        stage("reading")
+        first, second = _read(args)
+        pairs = known.read(args.known, first, second) if args.known else None
+        try:
+            fit = match(first.points, second.points, args.seed, known=pairs, progress=stage)
+        except ValueError as error:
+            names = {"Y1": str(first.path), "Y2": str(second.path)}
+            raise ValueError(re.sub("Y[12]", lambda found: names[found[0]], str(error))) from None
+        stage("writing")
+        _save(fit, first, second, outputs)
+    if not args.out:
+        write.print_table(write.pairs(fit, first, second), sys.stdout)
+    lines = _summary(fit, first, second) + [f"wrote {path}" for path in outputs.values()]
+    print("\n".join(lines), file=sys.stdout if args.out else sys.stderr)
+    return 0 if fit.reliable else NOT_RELIABLE
+
+
+def _check_outputs(outputs: dict[str, Path], inputs: list[Path]) -> None:
+    for flag, path in outputs.items():
+        if any(_same(path, other) for other in inputs):
+            raise ValueError(f"--{flag} {path} would overwrite an input")
+        if path.is_dir():
+            raise ValueError(f"--{flag} {path} is a folder")
+        if path.suffix.lower() not in _SUFFIXES[flag]:
+            raise ValueError(f"--{flag} {path} must end in {' or '.join(_SUFFIXES[flag])}")
+    for (flag, path), (other_flag, other) in combinations(outputs.items(), 2):
+        if _same(path, other):
+            raise ValueError(f"--{flag} and --{other_flag} name the same file, {path}")
+
+
+def _same(path: Path, other: Path) -> bool:
+    if path.exists() and other.exists():
+        return path.samefile(other)
+    return path.resolve() == other.resolve()
+
+
+def _read(args: Namespace) -> tuple[PointFile, PointFile]:
+    ids, columns = args.id or [None], args.columns or [None]
+    if max(len(ids), len(columns)) > 2:
+        raise ValueError("give --id and --columns once for both files, or twice, once for each")
+    first = points.read(args.first, ids[0], columns[0])
+    second = points.read(args.second, ids[-1], columns[-1])
+    if len(first.names) != len(second.names):
+        raise ValueError(
+            f"the files need the same number of coordinates, but {first.path} has {_axes(first)}"
+            f" and {second.path} has {_axes(second)}: choose with --columns or --id"
+        )
+    return first, second
+
+
+def _save(fit: Fit, first: PointFile, second: PointFile, outputs: dict[str, Path]) -> None:
+    """Every file is written in full before any takes its name."""
+    with ExitStack() as stack:
+        drafts = {flag: stack.enter_context(replacing(path)) for flag, path in outputs.items()}
+        for flag, table in (("out", write.pairs), ("mapped", write.mapped)):
+            if flag in drafts:
+                write.save_table(table(fit, first, second), drafts[flag])
+        if "map" in drafts:
+            write.save_map(fit, first, second, drafts["map"])
+        if "plot" in drafts:
+            from stls.files import picture  # matplotlib loads slower than most matches run
+
+            picture.save(fit, first, second, drafts["plot"])
+
+
+def _summary(fit: Fit, first: PointFile, second: PointFile) -> list[str]:
+    assert fit.confidence is not None
+    count = np.count_nonzero(fit.pairing >= 0)
+    lines = [
+        f"{file.path}: {len(file.ids):,} rows, {len(file.ids) - count:,} unpaired;"
+        f" coordinates {_axes(file)};"
+        + (f" ids from {file.id_name}" if file.id_name else " rows numbered from 0")
+        for file in (first, second)
+    ]
+    expected, sure = fit.confidence.sum(), np.count_nonzero(fit.confidence >= 0.9)
+    return [
+        *lines,
+        f"{count:,} pairs: about {expected:,.0f} should be right; {sure:,} are 90% sure",
+        f"noise: about {fit.noise:.2g}, in the units of {second.path}",
+        f"{'reliable' if fit.reliable else 'NOT RELIABLE'}: {fit.reason}",
+    ]
+
+
+def _axes(file: PointFile) -> str:
+    names = file.names if len(file.names) <= 4 else [*file.names[:2], "...", file.names[-1]]
+    return f"{len(file.names)} ({', '.join(names)})"

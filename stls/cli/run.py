@@ -1,0 +1,46 @@
+"""`stls run`."""
+
+from argparse import Namespace
+
+import numpy as np
+import yaml
+
+from stls.experiments import pipeline
+from stls.experiments.config import compose
+from stls.experiments.results import folder, summary, table
+from stls.experiments.runner import store, trial
+from stls.experiments.runner.sweep import Sweep
+
+from . import plot
+
+
+def main(args: Namespace) -> int:
+    return produce([Sweep(compose.resolve(args.name, args.overrides, args.conf))], args)
+
+
+def produce(sweeps: list[Sweep], args: Namespace) -> int:
+    """Compute, summarise and draw some sweeps, or with --dry-run describe them."""
+    if args.dry_run:
+        for sweep in sweeps:
+            _describe(sweep, args)
+        return 0
+    paths, status = [], 0
+    for sweep in sweeps:
+        paths.append(pipeline.compute(sweep, args.out, args.jobs, args.cluster))
+        rows = table.read(paths[-1], summary.COLUMNS)
+        print(f"{sweep.config['name']}: {summary.by_solver(rows, sweep.config)}")
+        if len(failed := np.flatnonzero(rows["status"] == trial.FAILED)):
+            print(f"{len(failed):,} of {len(rows):,} rows failed; see the first with:", end=" ")
+            print(f"stls replay {paths[-1]} {failed[0]}")
+            status = 1
+        print(f"wrote {paths[-1]}\n")
+    plot.draw(paths, args)
+    return status
+
+
+def _describe(sweep: Sweep, args: Namespace) -> None:
+    with store.opened(args.out, create=False) as scores:
+        left = sweep.missing(scores).sum()
+    print(yaml.safe_dump(sweep.config, sort_keys=False, default_flow_style=None), end="")
+    print(f"# {sweep.rows:,} rows; {left:,} solves left to compute")
+    print(f"# results go to {folder.path(args.out, sweep.config['name'])}\n")

@@ -1,0 +1,1 @@
+"""Users' point files in; pairs, maps and pictures out."""

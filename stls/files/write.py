@@ -1,0 +1,78 @@
+"""The tables and the map that `stls match` saves."""
+
+import csv
+import json
+import re
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..fit import Fit, spare
+from .cells import NUMBER
+from .points import PointFile
+
+TABLES = (".csv", ".tsv", ".txt", ".parquet")
+
+
+def pairs(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
+    """A row for each row of the second file, then for each unpaired row of the first."""
+    assert fit.confidence is not None
+    left = spare(fit.pairing, len(first.ids))
+    rows1 = np.concatenate([fit.pairing, left])
+    rows2 = np.concatenate([np.arange(len(second.ids)), np.full(len(left), -1)])
+    return pa.table(
+        {
+            "row1": first.ids.take(pa.array(rows1, mask=rows1 < 0)),
+            "row2": second.ids.take(pa.array(rows2, mask=rows2 < 0)),
+            "confidence": np.concatenate([fit.confidence, np.zeros(len(left))]).round(4),
+        }
+    )
+
+
+def mapped(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
+    """The first file's rows, in their own order, in the second file's coordinates."""
+    columns = [first.ids, *fit.transform(first.points).T]
+    return pa.table(columns, names=["id", *second.names])
+
+
+def save_table(table: pa.Table, path: Path) -> None:
+    if path.suffix.lower() == ".parquet":
+        pq.write_table(table, path)
+        return
+    with path.open("w", encoding="utf-8", newline="") as file:
+        print_table(table, file, "\t" if path.suffix.lower() == ".tsv" else ",")
+
+
+def print_table(table: pa.Table, file: TextIO, separator: str = ",") -> None:
+    writer = csv.writer(file, delimiter=separator, lineterminator="\n")
+    writer.writerow(map(as_text, table.column_names))
+    for batch in table.to_batches(10_000):
+        columns = [
+            [as_text(cell) if isinstance(cell, str) else cell for cell in column.to_pylist()]
+            for column in batch.columns
+        ]
+        writer.writerows(zip(*columns, strict=True))
+
+
+def as_text(cell: str) -> str:
+    """With an apostrophe in front if a spreadsheet would take it for a formula."""
+    risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(NUMBER, cell)
+    return f"'{cell}" if risky else cell
+
+
+def save_map(fit: Fit, first: PointFile, second: PointFile, path: Path) -> None:
+    content = {
+        "format": 1,
+        "convention": "second = first @ R + offset, with a point as a row vector",
+        "first_columns": first.names,
+        "second_columns": second.names,
+        "R": fit.R.tolist(),
+        "offset": fit.offset.tolist(),
+        "noise": fit.noise,
+        "reliable": fit.reliable,
+        "reason": fit.reason,
+    }
+    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

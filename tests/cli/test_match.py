@@ -1,0 +1,123 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT
+
+import stls
+from stls.files import picture
+
+R, OFFSET = np.array([[1.0, 2.0], [-0.3, 0.5]]), np.array([10.0, -4.0])
+IDS = ["007", "=A1", "-3", "@x", "a,b", *(f"p{k}" for k in range(25))]
+
+
+def save(name, ids, values):
+    pd.DataFrame({"id": ids, "x": values[:, 0], "y": values[:, 1]}).to_csv(name, index=False)
+
+
+@pytest.fixture
+def problem(folder):
+    """a.csv has 30 rows, and b.csv the partners of 27."""
+    drawn = stls.simulate(30, sigma=1e-4, R=R)
+    save("a.csv", IDS, drawn.Y1)
+    save("b.csv", [f"q{k}" for k in range(27)], drawn.Y2[:27] + OFFSET)
+    return drawn
+
+
+def test_y2_is_rebuilt_from_the_saved_files(cli, problem):
+    status, out, _ = cli(
+        "match a.csv b.csv --out p.parquet --map m.json --mapped m.parquet --plot p.png"
+    )
+    assert status == 0
+    assert "30 rows, 3 unpaired" in out
+    a, b = (pd.read_csv(name, dtype={"id": str}).set_index("id") for name in ("a.csv", "b.csv"))
+    pairs, saved = pd.read_parquet("p.parquet"), json.loads(Path("m.json").read_text())
+    assert sorted(pairs["row1"]) == sorted(IDS)
+    pairs = pairs.dropna()
+    assert list(pairs["row1"]) == [IDS[row] for row in problem.truth[:27]]
+    rebuilt = a.loc[pairs["row1"]].to_numpy() @ saved["R"] + saved["offset"]
+    np.testing.assert_allclose(rebuilt, b.loc[pairs["row2"]], atol=1e-2)
+    np.testing.assert_allclose(
+        pd.read_parquet("m.parquet").set_index("id").loc[pairs["row1"]], rebuilt
+    )
+    assert Path("p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_ids_stay_text_in_a_spreadsheet(cli, problem):
+    cli("match a.csv b.csv --out p.csv --mapped m.csv")
+    for name, column in (("p.csv", "row1"), ("m.csv", "id")):
+        assert {"007", "'=A1", "-3", "'@x", "a,b"} <= set(pd.read_csv(name, dtype=str)[column])
+
+
+def test_files_without_ids_get_row_numbers(cli, problem):
+    np.save("a.npy", problem.Y1)
+    np.savetxt("b.txt", problem.Y2)
+    status, out, err = cli("match a.npy b.txt")
+    assert status == 0
+    assert out.splitlines()[:2] == ["row1,row2,confidence", f"{problem.truth[0]},0,1.0"]
+    assert "reliable" in err
+
+
+def test_a_symmetric_shape_is_flagged_until_pairs_are_known(cli, write):
+    grid = np.mgrid[:5, :6].reshape(2, -1).T
+    save("a.csv", IDS, grid)
+    save("b.csv", IDS, grid @ R)
+    status, out, _ = cli("match a.csv b.csv --out p.csv")
+    assert status == 3
+    assert "NOT RELIABLE: ambiguous" in out
+    write("known.csv", "Checked by eye\nrow1;row2\n007;007\n'=A1;=A1\n\np9;p9\n")
+    assert cli("match a.csv b.csv --out p.csv --known known.csv")[0] == 0
+    pairs = pd.read_csv("p.csv", dtype=str)
+    assert pairs["row1"].equals(pairs["row2"])
+    assert cli("match a.csv b.csv --out again.csv --known p.csv")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("a.csv b.csv --out ./b.csv", "overwrite an input"),
+        ("a.csv b.csv --mapped link.csv", "overwrite an input"),
+        ("a.csv b.csv --out k.csv --known k.csv", "overwrite an input"),
+        ("a.csv b.csv --out p.csv --mapped p.csv", "the same file"),
+        ("a.csv b.csv --out p.xlsx", "must end in"),
+        ("a.csv c.csv --out p.csv", "no such file"),
+        ("a.csv b.csv --out p.csv --known k.csv", "line 2: b.csv has no id 'q99'"),
+        ("a.csv b.csv --out p.csv --columns x,y --columns x", "same number of coordinates"),
+        ("a.csv few.csv --out p.csv", "at least 4, and few.csv has 3"),
+    ],
+)
+def test_refusals_write_nothing(cli, problem, write, folder, arguments, cause):
+    write("k.csv", "p1,q1\np2,q99")
+    write("few.csv", "1.5,2\n3,4\n5,9")
+    (folder / "link.csv").symlink_to("a.csv")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    status, _, err = cli(f"match {arguments}")
+    assert status == 2
+    assert cause in err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_failure_while_saving_leaves_earlier_files_as_they_were(
+    cli, problem, write, monkeypatch, folder
+):
+    def fail(*arguments):
+        arguments[-1].write_text("half")
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(picture, "save", fail)
+    write("p.csv", "earlier")
+    assert cli("match a.csv b.csv --out p.csv --plot p.png")[0] == 2
+    assert sorted(path.name for path in folder.iterdir()) == ["a.csv", "b.csv", "p.csv"]
+    assert Path("p.csv").read_text() == "earlier"
+
+
+def test_the_readmes_examples_run(cli, folder):
+    readme, names = (ROOT / "README.md").read_text(), {}
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], names)
+    assert np.mean(names["fit"].pairing == names["problem"].truth) > 0.9
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    assert cli(re.search(r"^stls (match .*)", readme, re.MULTILINE)[1])[0] == 0

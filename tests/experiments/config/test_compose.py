@@ -1,0 +1,106 @@
+import pytest
+
+from stls.experiments.config import compose, grid
+
+
+def resolved(command):
+    name, *overrides = command.split()
+    return compose.resolve(name, overrides)
+
+
+@pytest.mark.parametrize(
+    ("override", "key", "values"),
+    [
+        ("n=50", "n", [50]),
+        ("n=50,1e2", "n", [50, 100]),
+        ("+n=[50,60,50]", "n", [50, 60]),
+        ("n=range(10,40,10)", "n", [10, 20, 30]),
+        ("sigma=range(0.1,0.4,0.1)", "sigma", [0.1, 0.2, 0.3]),
+        ("corruption=0,1", "corruption", [0.0, 1.0]),
+    ],
+)
+def test_forms_of_a_value(override, key, values):
+    assert repr(resolved(f"figure1 {override}")[key]) == repr(values)
+
+
+@pytest.mark.parametrize("solvers", ["[alta_c4,cpd]", "alta_c4,cpd", "['alta_c4','cpd']"])
+def test_forms_of_a_solver_list(solvers):
+    assert list(resolved(f"figure1 solvers={solvers}")["solvers"]) == ["alta_c4", "cpd"]
+
+
+def test_sigma_and_snr_replace_each_other():
+    assert [point.sigma for point in grid.points(resolved("figure1 snr=4,100"))] == [0.5, 0.1]
+    assert {point.snr for point in grid.points(resolved("figure3 sigma=0.5"))} == {4}
+    assert all(point.sigma == 2 / point.n for point in grid.points(resolved("figure3")))
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run figure1 sigm=0.1", "did you mean 'sigma'"),
+        ("run figure1 +sigm=0.1", "did you mean 'sigma'"),
+        ("figures solvers=[alta_c5]", "did you mean 'alta_c"),
+        ("run figur1", "did you mean 'figure1'"),
+        ("run figure1 map=generl", "did you mean 'general'"),
+        ("run figure1 map.condition=3", "needs map=general"),
+        ("run figure1 sigma=-1", "sigma must be"),
+        ("run figure1 sigma=nan", "sigma must be"),
+        ("run figure1 n=10.5", "whole number"),
+        ("run figure1 corruption=1.5", "from 0 to 1"),
+        ("run figure1 replicates=0", "at least 1"),
+        ("run figure1 sigma=0.1 snr=4", "not both"),
+        ("run figure1 n=[1,", "cannot read"),
+        ("run figure1 n=range(5,5)", "no values"),
+        ("run figure1 sigma=range(0,1,0)", "step"),
+        ("run figure1 solvers=[]", "0 rows"),
+        ("run figure1 replicates=1000000", "10,000,000"),
+        ("run figure1 500", "key=value"),
+        ("figures p=20", "n must exceed p"),  # too many only for Figure 2
+        ("plot", "no results"),
+        ("check", "no reference"),
+    ],
+)
+def test_mistakes_are_refused_before_any_work(cli, folder, command, message):
+    status, _, err = cli(command)
+    assert status == 2
+    assert message in err
+    assert len(err.splitlines()) == 1
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sigm: 0.1", "did you mean 'sigma'"),
+        ("n: [1,", "cannot read"),
+        ("- 1", "key: value"),
+        ("defaults: [nothing]", "cannot compose"),
+        ("plots: {main: [los]}", "did you mean 'loss'"),
+        ("solvers: [broken]", "No module named 'nowhere'"),
+        ("solvers: [misspelt]", "unexpected keyword argument 'cots'"),
+        ("solvers: [garish]", "colour"),
+    ],
+)
+def test_mistakes_in_a_users_yaml(cli, write, text, message):
+    write("conf/mine.yaml", text)
+    write("conf/solver/broken.yaml", "function: nowhere.solve")
+    write("conf/solver/misspelt.yaml", "{function: stls.alta, options: {cots: c1}}")
+    write("conf/solver/garish.yaml", "{function: stls.alta, colour: redd}")
+    status, _, err = cli("run mine")
+    assert status == 2
+    assert message in err
+    assert len(err.splitlines()) == 1
+
+
+def test_a_users_yaml_builds_on_a_figure(write):
+    path = write("é ~/mine.yaml", "defaults: [figure1, _self_]\nsnr: range(4,10,5)\nn: 20")
+    mine = compose.resolve(str(path))
+    assert [(point.n, point.snr) for point in grid.points(mine)] == [(20, 4), (20, 9)]
+
+
+def test_only_the_papers_settings_get_the_papers_name(write, folder):
+    assert resolved("figure1")["name"] == "figure1"
+    assert len({resolved(f"figure1 {each}")["name"] for each in ("", "n=50", "n=60")}) == 3
+    assert compose.resolve("figure1", folder=folder / "conf")["name"] == "figure1"
+    write("conf/solver/aloa.yaml", "function: stls.alta")
+    assert compose.resolve("figure1", folder=folder / "conf")["name"] != "figure1"
