@@ -2,6 +2,7 @@
 
 from .assignment import assign
 from .bounds import printed_bound, proved_bound, tight_bound
+from .errors import InputError
 from .fit import Fit, Status
 from .least_squares import TLS, objective, tls
 from .matching import match
@@ -16,6 +17,7 @@ from .solvers.oracle import oracle
 __all__ = [
     "TLS",
     "Fit",
+    "InputError",
     "Problem",
     "Status",
     "aloa",

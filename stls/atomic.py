@@ -6,20 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from .errors import accessing
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A hidden path to write to, with the same suffix, that becomes `path` on success."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid4().hex[:12]}{path.suffix}")
-    try:
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        if str(error.filename) == str(draft):  # a name that the user has never seen
-            error.filename = str(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
+    with accessing(path, "write"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

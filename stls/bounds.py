@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, as_covariance, as_square
+from .errors import InputError
 
 
 def printed_bound(
@@ -47,7 +48,7 @@ def tight_bound(
     from scipy.special import chdtri  # a tenth of a second that solvers need not pay
 
     if not 0 < delta < 1:
-        raise ValueError(f"delta must lie strictly between 0 and 1, not {delta}")
+        raise InputError(f"delta must lie strictly between 0 and 1, not {delta}")
     s, variances, X2 = _checked(n, R, covariance, X2)
     quantiles = chdtri([2 * n * len(s), n * len(s)], delta / 2)
     return float(2 * variances[-1] * np.sqrt(quantiles).sum() ** 2 / (min(1, s[-1]) ** 2 * X2))
@@ -57,7 +58,7 @@ def _theorem(
     n: int, s: Floats, variances: Floats, X2: float, eta: float, c: float, exponent: float
 ) -> float:
     if not (eta > 0 and c > 0):
-        raise ValueError(f"eta and c must be positive, not {eta} and {c}")
+        raise InputError(f"eta and c must be positive, not {eta} and {c}")
     p, m, M, lam = len(s), min(1, s[-1]), max(1, s[0]), variances[-1]
     v = lam + eta * np.sqrt(lam * variances.sum() * np.log(n) / (c * n))
     return float(2 * p / (m**2 * X2) * (16 * M * np.sqrt(2 * n * X2) * v**exponent + 2 * n * v))
@@ -70,7 +71,7 @@ def _checked(
     s = np.linalg.svd(as_square(R, "R"), compute_uv=False)
     X2 = n * len(s) if X2 is None else X2
     if not (n >= 1 and X2 > 0):
-        raise ValueError(f"n and X2 must be positive, not {n} and {X2}")
+        raise InputError(f"n and X2 must be positive, not {n} and {X2}")
     if s[-1] == 0:
-        raise ValueError("R must be invertible")
+        raise InputError("R must be invertible")
     return s, np.linalg.eigvalsh(as_covariance(covariance, len(s))), X2

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .errors import InputError
+
 Floats = NDArray[np.floating[Any]]
 Pairing = NDArray[np.int64]
 
@@ -19,17 +21,17 @@ def as_points(values: ArrayLike, name: str) -> Floats:
             raise TypeError("it is complex")
         points = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be a table of real numbers: {error}") from None
+        raise InputError(f"{name} must be a table of real numbers: {error}") from None
     if isinstance(values, np.ma.MaskedArray):
         points[values.mask] = np.nan
     if points.ndim == 1:
         points = points[:, None].copy()
     if points.ndim != 2 or points.shape[1] == 0:
-        raise ValueError(f"{name} must have shape (n, p) with p >= 1, not {points.shape}")
+        raise InputError(f"{name} must have shape (n, p) with p >= 1, not {points.shape}")
     if not np.isfinite(points).all():
         row, column = np.argwhere(~np.isfinite(points))[0]
         what = "a missing value (NaN)" if np.isnan(points[row, column]) else "an infinite value"
-        raise ValueError(f"{name} has {what} in row {row}, column {column}")
+        raise InputError(f"{name} has {what} in row {row}, column {column}")
     return points
 
 
@@ -37,7 +39,7 @@ def as_alike(first: ArrayLike, second: ArrayLike, names: tuple[str, str]) -> tup
     """Two point sets of one shape."""
     A, B = as_points(first, names[0]), as_points(second, names[1])
     if A.shape != B.shape:
-        raise ValueError(
+        raise InputError(
             f"{names[0]} and {names[1]} must have the same shape, not {A.shape} and {B.shape}"
         )
     return A, B
@@ -48,10 +50,10 @@ def as_sets(Y1: ArrayLike, Y2: ArrayLike) -> tuple[Floats, Floats]:
     Y1, Y2 = as_alike(Y1, Y2, ("Y1", "Y2"))
     n, p = Y1.shape
     if n <= p:
-        raise ValueError(f"too few rows: {p} columns need at least {p + 1} rows, not {n}")
+        raise InputError(f"too few rows: {p} columns need at least {p + 1} rows, not {n}")
     largest = max(np.abs(Y1).max(), np.abs(Y2).max())
     if largest > 1e140 or 0 < largest < 1e-140:  # the objective is a sum of squares
-        raise ValueError(f"the largest value, {largest:.1e}, is outside 1e-140 to 1e140: rescale")
+        raise InputError(f"the largest value, {largest:.1e}, is outside 1e-140 to 1e140: rescale")
     return Y1, Y2
 
 
@@ -62,11 +64,11 @@ def as_pairing(values: ArrayLike | None, n: int, name: str) -> Pairing:
     pairing = np.asarray(values)
     problem = f"{name} must be a permutation of 0..{n - 1}"
     if pairing.shape != (n,):
-        raise ValueError(f"{problem}, but has shape {pairing.shape}")
+        raise InputError(f"{problem}, but has shape {pairing.shape}")
     if pairing.dtype.kind not in "iuf":
-        raise ValueError(f"{problem}, but holds {pairing.dtype} values")
+        raise InputError(f"{problem}, but holds {pairing.dtype} values")
     if not (np.sort(pairing) == np.arange(n)).all():
-        raise ValueError(f"{problem}, but lacks {np.setdiff1d(np.arange(n), pairing)[0]}")
+        raise InputError(f"{problem}, but lacks {np.setdiff1d(np.arange(n), pairing)[0]}")
     return pairing.astype(np.int64)
 
 
@@ -75,7 +77,7 @@ def as_square(values: ArrayLike, name: str, p: int | None = None) -> Floats:
     matrix = as_points(np.atleast_2d(values), name)
     p = len(matrix) if p is None else p
     if matrix.shape != (p, p):
-        raise ValueError(f"{name} must have shape {(p, p)}, not {matrix.shape}")
+        raise InputError(f"{name} must have shape {(p, p)}, not {matrix.shape}")
     return matrix
 
 
@@ -85,5 +87,5 @@ def as_covariance(values: ArrayLike, p: int) -> Floats:
     rounding = 1e-10 * np.abs(covariance).max()
     skew = np.abs(covariance - covariance.T).max()
     if skew > rounding or np.linalg.eigvalsh(covariance)[0] < -rounding:
-        raise ValueError("covariance must be symmetric and positive semi-definite")
+        raise InputError("covariance must be symmetric and positive semi-definite")
     return covariance

@@ -1,11 +1,27 @@
-"""Refuse a misspelt name, and suggest the nearest."""
+"""The one error that means bad input. Any other is a bug, and keeps its traceback."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """Something that the caller gave cannot be used: data, a setting, a path or an address."""
 
 
 def require(name: str, valid: Collection[str], what: str) -> None:
+    """Refuse a misspelt name, and suggest the nearest."""
     if name not in valid:
         nearest = get_close_matches(str(name), valid, n=1, cutoff=0.3)
         hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(valid)}"
-        raise ValueError(f"unknown {what} {name!r}: {hint}")
+        raise InputError(f"unknown {what} {name!r}: {hint}")
+
+
+@contextmanager
+def accessing(path: Path, verb: str) -> Iterator[None]:
+    """Blame the user's path for what the system refuses, such as a permission or more room."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {verb} {path}: {error.strerror or error}") from None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, Pairing, as_points
+from .errors import InputError
 
 
 class Status(StrEnum):
@@ -52,7 +53,7 @@ class Fit:
         """Carry rows from the space of Y1 to the space of Y2."""
         points = as_points(points, "points")
         if points.shape[1] != len(self.R):
-            raise ValueError(f"points must have shape (n, {len(self.R)}), not {points.shape}")
+            raise InputError(f"points must have shape (n, {len(self.R)}), not {points.shape}")
         return points @ self.R + self.offset
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, as_alike, as_pairing, as_points, as_sets
+from .errors import InputError
 from .least_squares import objective
 from .model import polar
 
@@ -16,7 +17,7 @@ def procrustes_loss(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> float
     """
     right, found = _reordered(X, truth, pairing)
     if not right.any():
-        raise ValueError("X is all zero, so the loss is undefined")
+        raise InputError("X is all zero, so the loss is undefined")
     if np.array_equal(right, found):
         return 0.0
     # The residual, not the trace formula, which cancels to noise when the loss is small.

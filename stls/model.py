@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, Pairing, as_covariance, as_pairing, as_points, as_square
+from .errors import InputError
 
 Seed = int | np.random.SeedSequence | np.random.Generator
 
@@ -49,14 +50,14 @@ def simulate(
     True
     """
     if not 1 <= p <= n:
-        raise ValueError(f"the model needs 1 <= p <= n, not n = {n} and p = {p}")
+        raise InputError(f"the model needs 1 <= p <= n, not n = {n} and p = {p}")
     if not 0 <= sigma < np.inf:
-        raise ValueError(f"sigma must be finite and at least 0, not {sigma}")
+        raise InputError(f"sigma must be finite and at least 0, not {sigma}")
     R = rotation(p) if R is None else as_square(R, "R", p)
     covariance = as_covariance(sigma**2 * np.eye(p) if covariance is None else covariance, p)
     spread = np.ones(p) if spread is None else as_points(spread, "spread").ravel()
     if len(spread) != p:
-        raise ValueError(f"spread must have {p} entries, not {len(spread)}")
+        raise InputError(f"spread must have {p} entries, not {len(spread)}")
 
     rng = np.random.default_rng(seed)
     X = np.sqrt(n) * polar(rng.standard_normal((n, p))) * spread
@@ -77,7 +78,7 @@ def rotation(p: int = 2, degrees: float = 60) -> Floats:
 def random_map(p: int, condition: float = 2, seed: Seed = 0) -> Floats:
     """`Q1 diag(condition^-1/2 ... condition^1/2) Q2`, with Q1 and Q2 uniform on O(p)."""
     if not 1 <= condition < np.inf:
-        raise ValueError(f"condition must be finite and at least 1, not {condition}")
+        raise InputError(f"condition must be finite and at least 1, not {condition}")
     Q1, Q2 = polar(np.random.default_rng(seed).standard_normal((2, p, p)))
     exponents = np.linspace(-0.5, 0.5, p) if p > 1 else np.zeros(1)
     return Q1 * condition**exponents @ Q2
@@ -86,7 +87,7 @@ def random_map(p: int, condition: float = 2, seed: Seed = 0) -> Floats:
 def corrupt(truth: ArrayLike, corruption: float, seed: Seed = 0) -> Pairing:
     """A start: the truth with its first `round(corruption * n)` entries shuffled."""
     if not 0 <= corruption <= 1:
-        raise ValueError(f"corruption must lie between 0 and 1, not {corruption}")
+        raise InputError(f"corruption must lie between 0 and 1, not {corruption}")
     start = as_pairing(truth, np.size(truth), "truth")
     np.random.default_rng(seed).shuffle(start[: round(corruption * len(start))])
     return start
@@ -102,7 +103,7 @@ def whiten(Y: ArrayLike) -> tuple[Floats, Floats]:
     Y = as_points(Y, "Y")
     rank = np.linalg.matrix_rank(Y)
     if rank < Y.shape[1]:
-        raise ValueError(f"Y is flat: its {Y.shape[1]} columns have rank {rank}")
+        raise InputError(f"Y is flat: its {Y.shape[1]} columns have rank {rank}")
     U, s, Vt = np.linalg.svd(Y, full_matrices=False)
     return U, Vt.T / s
 

@@ -19,7 +19,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from stls.errors import require
+from stls.errors import InputError, require
 
 from . import values
 from .grid import AXES, GROUPS, Config, axes
@@ -42,9 +42,9 @@ def read(path: Path) -> dict[str, Any]:
     try:
         content = OmegaConf.to_container(OmegaConf.load(path))
     except (YAMLError, OmegaConfBaseException, OSError) as error:
-        raise ValueError(f"cannot read {path}: {_one_line(error)}") from None
+        raise InputError(f"cannot read {path}: {_one_line(error)}") from None
     if not isinstance(content, dict):
-        raise ValueError(f"{path} must hold `key: value` lines")
+        raise InputError(f"{path} must hold `key: value` lines")
     return {str(key): value for key, value in content.items()}
 
 
@@ -52,7 +52,7 @@ def resolve(name: str, overrides: Sequence[str] = (), folder: Path = SHIPPED) ->
     """The checked config of an experiment, given by name or as the path of its YAML file."""
     if name.endswith(".yaml"):
         if not Path(name).is_file():
-            raise ValueError(f"no such file: {name}")
+            raise InputError(f"no such file: {name}")
         name, folder = Path(name).stem, Path(name).parent
     folder = folder.resolve()
     require(name, available(folder), "experiment")
@@ -77,13 +77,13 @@ def _build(name: str, overrides: Sequence[str], folder: Path) -> Config:
     for source in (own, settings):
         given = [key for key in ("sigma", "snr") if source.get(key) is not None]
         if len(given) == 2:
-            raise ValueError("give sigma or snr, not both: snr is 1 / sigma^2")
+            raise InputError("give sigma or snr, not both: snr is 1 / sigma^2")
         if given:
             config["snr" if given == ["sigma"] else "sigma"] = None
     for key, value in settings.items():
         group, _, option = key.rpartition(".")
         if group and option not in config[group]:
-            raise ValueError(
+            raise InputError(
                 f"{key} needs map={'general' if option == 'condition' else 'rotation'}"
             )
         (config[group] if group else config)[option] = value
@@ -95,7 +95,7 @@ def _build(name: str, overrides: Sequence[str], folder: Path) -> Config:
         config["replicates"] * len(config["solvers"]) * math.prod(map(len, axes(config).values()))
     )
     if not 0 < rows <= MAX_ROWS:
-        raise ValueError(f"the sweep has {rows:,} rows; it must have from 1 to {MAX_ROWS:,}")
+        raise InputError(f"the sweep has {rows:,} rows; it must have from 1 to {MAX_ROWS:,}")
     return config
 
 
@@ -104,10 +104,10 @@ def _settings(overrides: Sequence[str]) -> dict[str, Any]:
     for override in overrides:
         key, equals, text = override.lstrip("+").partition("=")
         if not equals:
-            raise ValueError(f"an override is key=value, not {override!r}")
+            raise InputError(f"an override is key=value, not {override!r}")
         require(key, _KEYS, "key")
         if key in settings:
-            raise ValueError(f"{key} is given twice; to sweep it, write {key}=a,b")
+            raise InputError(f"{key} is given twice; to sweep it, write {key}=a,b")
         settings[key] = text if key == "title" else values.parse(key, text)
     return settings
 
@@ -123,7 +123,7 @@ def _compose(name: str, choices: dict[str, str], folder: Path) -> Config:
             composed = compose("stls_root", [f"{group}={pick}" for group, pick in choices.items()])
             config: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
-        raise ValueError(f"cannot compose {name}: {_one_line(error.__cause__ or error)}") from None
+        raise InputError(f"cannot compose {name}: {_one_line(error.__cause__ or error)}") from None
     # A group chosen on the command line replaces the experiment's own values for that group.
     return config | {group: read(available(folder, group)[pick]) for group, pick in choices.items()}
 
@@ -133,9 +133,9 @@ def _check_sweep(config: Config) -> None:
         require(key, [known for known in _KEYS if "." not in known], "key")
     for group in GROUPS:
         if not isinstance(config[group], dict):
-            raise ValueError(f"choose a {group} with `defaults: [override {group}: NAME]`")
+            raise InputError(f"choose a {group} with `defaults: [override {group}: NAME]`")
         if len(config[group]) != 1:
-            raise ValueError(f"{group} takes one option, not {', '.join(config[group]) or 'none'}")
+            raise InputError(f"{group} takes one option, not {', '.join(config[group]) or 'none'}")
         for option, value in config[group].items():
             require(f"{group}.{option}", AXES, "key")
             config[group][option] = values.numbers(f"{group}.{option}", value)
@@ -145,7 +145,7 @@ def _check_sweep(config: Config) -> None:
     for key in ("replicates", "seed"):
         config[key] = values.number(key, config[key])
     if min(config["n"]) <= max(config["p"]):
-        raise ValueError(f"n must exceed p, but n = {min(config['n'])} and p = {max(config['p'])}")
+        raise InputError(f"n must exceed p, but n = {min(config['n'])} and p = {max(config['p'])}")
 
 
 def _check_plots(config: Config) -> None:
@@ -156,13 +156,13 @@ def _check_plots(config: Config) -> None:
         str(name).isidentifier() and isinstance(panels, list | None)
         for name, panels in plots.items()
     ):
-        raise ValueError("plots must map plain names to lists of panels, as in {main: [loss]}")
+        raise InputError("plots must map plain names to lists of panels, as in {main: [loss]}")
     config["plots"] = {name: panels for name, panels in plots.items() if panels}
     for panels in config["plots"].values():
         for panel in panels:
             require(str(panel), [*PANELS, "recovery"], "panel")
         if "recovery" in panels and len(panels) > 1:
-            raise ValueError("the recovery map needs a plot of its own")
+            raise InputError("the recovery map needs a plot of its own")
 
 
 def _solver(name: str, folder: Path) -> dict[str, Any]:
@@ -174,7 +174,7 @@ def _solver(name: str, folder: Path) -> dict[str, Any]:
     if not (
         isinstance(solver.get("function"), str) and isinstance(solver.get("options", {}), dict)
     ):
-        raise ValueError(f"{paths[name]} needs `function: module.name`, and any options as a map")
+        raise InputError(f"{paths[name]} needs `function: module.name`, and any options as a map")
     values.number("matrices", solver.get("matrices", 0))
     if not solver["function"].startswith("stls."):
         solver["folder"] = str(folder)

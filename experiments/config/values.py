@@ -10,6 +10,8 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import ChoiceSweep, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
+from stls.errors import InputError
+
 MAX_VALUES = 1_000_000
 
 # A sigma that falls with n, as in Figure 3.
@@ -35,7 +37,7 @@ def parse(key: str, text: str) -> Any:
         value = OverridesParser.create().parse_override(f"value={text}").value()
     except HydraException:
         forms = "one value, a,b,c or [a,b,c] or range(start,stop,step)"
-        raise ValueError(f"cannot read {key}={text}: give {forms}") from None
+        raise InputError(f"cannot read {key}={text}: give {forms}") from None
     if isinstance(value, RangeSweep):
         return _range(key, value)
     return _unquoted(value.list if isinstance(value, ChoiceSweep) else value)
@@ -47,7 +49,7 @@ def numbers(key: str, value: Any) -> list[Any]:
         value = parse(key, value)
     values = value if isinstance(value, list) else [value]
     if not values:
-        raise ValueError(f"{key} has no values")
+        raise InputError(f"{key} has no values")
     return list(dict.fromkeys(number(key, each) for each in values))
 
 
@@ -56,7 +58,7 @@ def number(key: str, value: Any) -> Any:
     kind, allowed, wanted = _RULES[key.rpartition(".")[2]]
     real = type(value) is int or (type(value) is float and math.isfinite(value))
     if not (real and allowed(value) and (kind is float or value == int(value))):
-        raise ValueError(f"{key} must be {wanted}, not {value!r}")
+        raise InputError(f"{key} must be {wanted}, not {value!r}")
     return kind(value) + 0  # and -0.0 is 0.0
 
 
@@ -70,8 +72,8 @@ def _range(key: str, sweep: RangeSweep) -> list[float]:
     """In decimals, because Hydra's own range(0.1,0.4,0.1) drifts and takes in 0.4."""
     start, stop, step = (Decimal(str(each)) for each in (sweep.start, sweep.stop, sweep.step))
     if not (step and all(each.is_finite() for each in (start, stop, step))):
-        raise ValueError(f"the range of {key} needs finite ends and a step other than 0")
+        raise InputError(f"the range of {key} needs finite ends and a step other than 0")
     count = math.ceil((stop - start) / step)
     if count > MAX_VALUES:
-        raise ValueError(f"the range of {key} has {count:,} values; the limit is {MAX_VALUES:,}")
+        raise InputError(f"the range of {key} has {count:,} values; the limit is {MAX_VALUES:,}")
     return [float(start + k * step) for k in range(count)]

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stls.atomic import replacing
+from stls.errors import InputError
 
 from ..config.grid import Point
 
@@ -42,13 +43,13 @@ def read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
 def provenance(path: Path) -> dict[str, Any]:
     """The format version, config, seed, and versions of code and libraries."""
     if not path.is_file():
-        raise ValueError(f"no results at {path}")
+        raise InputError(f"no results at {path}")
     try:
         found: dict[str, Any] = json.loads((pq.read_schema(path).metadata or {})[b"stls"])
     except (pa.ArrowException, KeyError):
-        raise ValueError(f"{path} is not a results file of stls") from None
+        raise InputError(f"{path} is not a results file of stls") from None
     if found["format"] > FORMAT:
-        raise ValueError(f"{path} has format {found['format']}, which needs a newer stls")
+        raise InputError(f"{path} has format {found['format']}, which needs a newer stls")
     return found
 
 

@@ -6,6 +6,8 @@ from itertools import islice
 
 import cloudpickle
 
+from stls.errors import InputError
+
 from . import batch, fingerprint
 
 _CONNECT_SECONDS = 5
@@ -20,11 +22,11 @@ def run(
         from distributed import Client, KilledWorker, as_completed
         from distributed.client import FutureCancelledError
     except ImportError:
-        raise ValueError('--cluster needs Dask: run pip install ".[cluster]" in a clone') from None
+        raise InputError('--cluster needs Dask: run pip install ".[cluster]" in a clone') from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise OSError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     code = fingerprint.source_hash(_OUR_CODE)
     with client:
         if not client.nthreads():
@@ -41,16 +43,18 @@ def run(
                 for future in running.next_batch():
                     yield future.result()
         except KilledWorker:
-            raise OSError("one batch killed several workers, perhaps for want of memory") from None
+            raise InputError(
+                "one batch killed several workers, perhaps for want of memory"
+            ) from None
         except (FutureCancelledError, OSError):
-            raise OSError(f"lost the scheduler at {address}; the same command goes on") from None
+            raise InputError(f"lost the scheduler at {address}; the same command goes on") from None
 
 
 def _run(work: bytes, code: str) -> batch.Outcome:
     if fingerprint.source_hash(_OUR_CODE) != code:
-        raise ValueError("a worker has another version of stls: install the same one everywhere")
+        raise InputError("a worker has another version of stls: install the same one everywhere")
     try:
         unpacked = cloudpickle.loads(work)
     except ImportError as error:
-        raise ValueError(f"a worker lacks a library that a solver needs: {error}") from None
+        raise InputError(f"a worker lacks a library that a solver needs: {error}") from None
     return batch.run(unpacked)

@@ -9,6 +9,8 @@ from pathlib import Path
 import psutil
 from joblib import Parallel, cpu_count, delayed
 
+from stls.errors import InputError
+
 from . import batch
 from .worker import tether
 
@@ -24,7 +26,7 @@ def run(
         for outcome in outcomes:  # noqa: UP028, as `yield from` would close it outside the filter
             yield outcome
     except BrokenExecutor:
-        raise OSError(
+        raise InputError(
             "a worker was killed, by a crash or for want of memory; the same command goes on"
         ) from None
     finally:
@@ -48,7 +50,7 @@ def workers(jobs: int | None, memory: float) -> int:
     """As many workers as were asked for and fit in memory together."""
     room = _room()
     if memory > room:
-        raise ValueError(
+        raise InputError(
             f"one trial may need {memory / 2**30:.1f} GiB, and this machine can spare"
             f" {room / 2**30:.1f}: lower n or p"
         )

@@ -9,6 +9,8 @@ from typing import Any
 
 import cloudpickle
 
+from stls.errors import InputError
+
 from . import fingerprint
 from .trial import Solver
 
@@ -28,7 +30,7 @@ def load(name: str, spec: dict[str, Any]) -> Solver:
         signature.bind("Y1", "Y2", **dict.fromkeys(takes), **options)
     except Exception as error:  # importing runs the user's code, which may raise anything
         cause = f"{type(error).__name__}: {error}"
-        raise ValueError(f"solver {name!r} cannot use {spec['function']}: {cause}") from None
+        raise InputError(f"solver {name!r} cannot use {spec['function']}: {cause}") from None
     solver = Solver(name, function, options, tuple(takes))
     # The user's code travels with each task, so workers need no copy of it.
     for module in fingerprint.loose_modules(roots(solver, spec)) & sys.modules.keys():
@@ -53,4 +55,4 @@ def _check_style(name: str, spec: dict[str, Any]) -> None:
     try:
         Line2D([], [], color=spec.get("colour"), marker=spec.get("marker"))
     except ValueError:
-        raise ValueError(f"solver {name!r} has a colour or marker that matplotlib lacks") from None
+        raise InputError(f"solver {name!r} has a colour or marker that matplotlib lacks") from None

@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from stls.errors import InputError, accessing
+
 from .trial import Score
 
 _COLUMNS = ", ".join(Score._fields)
@@ -54,11 +56,13 @@ def opened(out: Path, create: bool = True) -> Iterator[Store]:
     """The store of an output folder. Without `create`, a missing one reads as empty."""
     path = out / "results" / "store.sqlite"
     if create:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        with accessing(path.parent, "make"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+    place = path if create or path.exists() else ":memory:"
     try:
-        with closing(sqlite3.connect(path if create or path.exists() else ":memory:", 600)) as db:
+        with closing(sqlite3.connect(place, timeout=600)) as db:
             yield Store(db)
     except sqlite3.OperationalError as error:
-        raise OSError(f"cannot use {path}: {error}; work stored so far is kept") from None
+        raise InputError(f"cannot use {path}: {error}; work stored so far is kept") from None
     except sqlite3.DatabaseError as error:
-        raise OSError(f"cannot use {path}: {error}; move it away to compute afresh") from None
+        raise InputError(f"cannot use {path}: {error}; move it away to compute afresh") from None

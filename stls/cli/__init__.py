@@ -3,16 +3,23 @@
 Nothing heavy is imported until the subcommand is known.
 """
 
+import io
+import os
 import signal
 import sys
+import traceback
+from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
+from stls.errors import InputError
 from stls.experiments.runner import worker
 
 from .arguments import parse
 
 BAD_INPUT = 2
+BUG, NO_MEMORY = 70, 71  # as in sysexits.h
+CLOSED_PIPE = 141  # as if SIGPIPE had ended the program
 
 
 class _Terminated(KeyboardInterrupt):
@@ -20,20 +27,38 @@ class _Terminated(KeyboardInterrupt):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parse(sys.argv[1:] if argv is None else argv)
-    worker.collect_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot encode is escaped
+        sys.stdout.reconfigure(errors="backslashreplace")
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
-        return int(import_module(f".{args.command}", __name__).main(args))
-    except (ValueError, OSError, MemoryError) as error:
-        print(f"stls: {str(error) or 'out of memory'}", file=sys.stderr)
+        try:
+            return _run(parse(sys.argv[1:] if argv is None else argv))
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
+        return CLOSED_PIPE
+    except InputError as error:
+        print("stls:", *str(error).splitlines(), file=sys.stderr)
         return BAD_INPUT
+    except MemoryError as error:
+        print(f"stls: out of memory. {error}".strip(), file=sys.stderr)
+        return NO_MEMORY
+    except Exception:
+        traceback.print_exc()
+        return BUG
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _run(args: Namespace) -> int:
+    worker.collect_rarely()
+    try:
+        return int(import_module(f".{args.command}", __name__).main(args))
     except KeyboardInterrupt as stop:
         resumes = "; the same command goes on from here" if "dry_run" in args else ""
         print(f"\nstls: stopped{resumes}", file=sys.stderr)
         return 128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
-    finally:
-        signal.signal(signal.SIGTERM, previous)
 
 
 def _terminate(*_: object) -> None:

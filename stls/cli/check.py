@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from stls.errors import InputError
 from stls.experiments import pipeline
 from stls.experiments.config import compose, grid
 from stls.experiments.paper import FIGURES
@@ -18,7 +19,7 @@ def main(args: Namespace) -> int:
     references = [Path("results/reference", f"{each['experiment']}.parquet") for each in configs]
     for reference in references:
         if not (args.update or reference.exists()):
-            raise ValueError(f"no reference at {reference}: `stls check --update` makes it")
+            raise InputError(f"no reference at {reference}: `stls check --update` makes it")
     if args.statistical:
         seed = 1 + secrets.randbelow(2**31) if args.seed is None else args.seed
         print(f"fresh seed {seed}; false-alarm rate {check.FALSE_ALARMS:.0%} for the whole check")
@@ -44,6 +45,6 @@ def main(args: Namespace) -> int:
 
 def _update(reference: Path, fresh: Path) -> None:
     if table.read(fresh, ["error"])["error"].notna().any():
-        raise ValueError(f"some solves failed, so {reference} is left as it was")
+        raise InputError(f"some solves failed, so {reference} is left as it was")
     table.copy_without_timings(fresh, reference)
     print(f"wrote {reference}")

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from stls.atomic import replacing
+from stls.errors import InputError
 from stls.files import known, points, write
 from stls.files.points import PointFile
 from stls.fit import Fit
@@ -36,9 +37,9 @@ def main(args: Namespace) -> int:
         pairs = known.read(args.known, first, second) if args.known else None
         try:
             fit = match(first.points, second.points, args.seed, known=pairs, progress=stage)
-        except ValueError as error:
+        except InputError as error:
             names = {"Y1": str(first.path), "Y2": str(second.path)}
-            raise ValueError(re.sub("Y[12]", lambda found: names[found[0]], str(error))) from None
+            raise InputError(re.sub("Y[12]", lambda found: names[found[0]], str(error))) from None
         stage("writing")
         _save(fit, first, second, outputs)
     if not args.out:
@@ -51,14 +52,14 @@ def main(args: Namespace) -> int:
 def _check_outputs(outputs: dict[str, Path], inputs: list[Path]) -> None:
     for flag, path in outputs.items():
         if any(_same(path, other) for other in inputs):
-            raise ValueError(f"--{flag} {path} would overwrite an input")
+            raise InputError(f"--{flag} {path} would overwrite an input")
         if path.is_dir():
-            raise ValueError(f"--{flag} {path} is a folder")
+            raise InputError(f"--{flag} {path} is a folder")
         if path.suffix.lower() not in _SUFFIXES[flag]:
-            raise ValueError(f"--{flag} {path} must end in {' or '.join(_SUFFIXES[flag])}")
+            raise InputError(f"--{flag} {path} must end in {' or '.join(_SUFFIXES[flag])}")
     for (flag, path), (other_flag, other) in combinations(outputs.items(), 2):
         if _same(path, other):
-            raise ValueError(f"--{flag} and --{other_flag} name the same file, {path}")
+            raise InputError(f"--{flag} and --{other_flag} name the same file, {path}")
 
 
 def _same(path: Path, other: Path) -> bool:
@@ -70,11 +71,11 @@ def _same(path: Path, other: Path) -> bool:
 def _read(args: Namespace) -> tuple[PointFile, PointFile]:
     ids, columns = args.id or [None], args.columns or [None]
     if max(len(ids), len(columns)) > 2:
-        raise ValueError("give --id and --columns once for both files, or twice, once for each")
+        raise InputError("give --id and --columns once for both files, or twice, once for each")
     first = points.read(args.first, ids[0], columns[0])
     second = points.read(args.second, ids[-1], columns[-1])
     if len(first.names) != len(second.names):
-        raise ValueError(
+        raise InputError(
             f"the files need the same number of coordinates, but {first.path} has {_axes(first)}"
             f" and {second.path} has {_axes(second)}: choose with --columns or --id"
         )

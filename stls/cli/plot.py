@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
+from stls.errors import InputError
 from stls.experiments import pipeline
 from stls.experiments.results import folder
 
@@ -11,7 +12,7 @@ from stls.experiments.results import folder
 def main(args: Namespace) -> int:
     paths = [folder.find(args.out, name) for name in args.names] or folder.stored(args.out).values()
     if not paths:
-        raise ValueError(f"no results in {args.out / 'results'}: `stls figures` makes some")
+        raise InputError(f"no results in {args.out / 'results'}: `stls figures` makes some")
     draw(paths, args)
     return 0
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 import numpy as np
 import pandas as pd
 
-from stls.errors import require
+from stls.errors import InputError, require
 from stls.experiments.config import grid
 from stls.experiments.results import folder, table
 from stls.experiments.runner import design, solvers, trial
@@ -19,7 +19,7 @@ def main(args: Namespace) -> int:
         keys = ["solver", "replicate", *grid.swept(config)]
         open_keys = [key for key in keys if chosen[key].nunique() > 1]
         hint = f": also give {', '.join(open_keys)}" if open_keys else ""
-        raise ValueError(f"{len(chosen)} rows of {path} match{hint}")
+        raise InputError(f"{len(chosen)} rows of {path} match{hint}")
     (row,) = chosen.astype(object).where(chosen.notna(), None).to_dict("records")
     shown = {key: row[key] for key in ["solver", "replicate", *table.POINT] if row[key] is not None}
     print(f"row {chosen.index[0]}:", grid.describe(shown), flush=True)
@@ -47,6 +47,6 @@ def _select(rows: pd.DataFrame, which: list[str]) -> pd.DataFrame:
         try:
             wanted = float(value)
         except ValueError:
-            raise ValueError(f"{key} must be a number, not {value!r}") from None
+            raise InputError(f"{key} must be a number, not {value!r}") from None
         rows = rows[np.isclose(rows.index if key == "row" else rows[key], wanted, 1e-9, 0)]
     return rows

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..checks import Floats
+from ..errors import InputError
 
 NUMBER = "[-+\u2212]?" r"(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
 MISSING = r"(?i:|[-+]?nan|n/?a|#n/a|null|none|[-+]?inf(inity)?)"
@@ -63,9 +64,9 @@ def numbers(columns: list[pa.Array], semicolons: bool, where: Callable[[int, int
             row = int(good.argmin())
             cell = str(column[row].as_py() or "")
             if re.fullmatch(MISSING, cell):
-                raise ValueError(f"{where(row, k)}: a missing or infinite value")
+                raise InputError(f"{where(row, k)}: a missing or infinite value")
             hint = "" if good.any() else "; name the coordinates with --columns"
-            raise ValueError(f"{where(row, k)}: {cell!r} is not a number{hint}")
+            raise InputError(f"{where(row, k)}: {cell!r} is not a number{hint}")
     _check_commas(texts, semicolons, where)
     points = np.empty((len(columns[0]), len(columns)))
     for k, column in enumerate(columns):
@@ -73,7 +74,7 @@ def numbers(columns: list[pa.Array], semicolons: bool, where: Callable[[int, int
             column = pc.replace_substring(pc.replace_substring(column, ",", "."), "\u2212", "-")
         points[:, k] = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         if not (finite := np.isfinite(points[:, k])).all():
-            raise ValueError(f"{where(int(finite.argmin()), k)}: a missing or infinite value")
+            raise InputError(f"{where(int(finite.argmin()), k)}: a missing or infinite value")
     return points
 
 
@@ -89,7 +90,7 @@ def _check_commas(
     if dots or not (decimals or semicolons):
         k, column = next(iter(with_commas.items()))
         row = _find(column, ",")
-        raise ValueError(
+        raise InputError(
             f"{where(row, k)}: the comma in {column[row].as_py()!r} may mark decimals or thousands;"
             " use one decimal mark throughout, and no thousands separators"
         )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..errors import InputError
 from . import tables, text
 from .points import PointFile
 from .write import as_text
@@ -23,14 +24,14 @@ def read(path: Path, first: PointFile, second: PointFile) -> list[tuple[int, int
             continue
         for file, each, row in zip((first, second), ids, found, strict=True):
             if row is None:
-                raise ValueError(f"{path}, {place}: {file.path} has no id {each!r}")
+                raise InputError(f"{path}, {place}: {file.path} has no id {each!r}")
         rows = lookups[0][ids[0]], lookups[1][ids[1]]
         for side in (0, 1):
             if partners[side].setdefault(rows[side], rows[1 - side]) != rows[1 - side]:
-                raise ValueError(f"{path}, {place}: {ids[side]!r} already has another partner")
+                raise InputError(f"{path}, {place}: {ids[side]!r} already has another partner")
         pairs[rows] = None
     if not pairs:
-        raise ValueError(
+        raise InputError(
             f"{path} has no line with an id of {first.path}, then one of {second.path}"
         )
     return list(pairs)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..checks import Floats
-from ..errors import require
+from ..errors import InputError, require
 from ..matching.inputs import check_size
 from . import cells, tables
 from .text import Table
@@ -33,7 +33,7 @@ class PointFile(NamedTuple):
 def read(path: Path, id_column: str | None = None, columns: str | None = None) -> PointFile:
     table = tables.read(path)
     if not table.columns or len(table.columns[0]) == 0:
-        raise ValueError(f"{path} has no rows")
+        raise InputError(f"{path} has no rows")
     names = table.names or [str(k) for k in range(len(table.columns))]
 
     def where(row: int, k: int) -> str:
@@ -51,7 +51,7 @@ def read(path: Path, id_column: str | None = None, columns: str | None = None) -
         k for k in others if k not in labels and not cells.is_remarks(table.columns[k])
     ]
     if not chosen:
-        raise ValueError(f"{path} has no coordinates, only ids")
+        raise InputError(f"{path} has no coordinates, only ids")
     check_size(len(table.columns[0]), len(chosen), str(path))
     coordinates = [table.columns[k] for k in chosen]
     points = cells.numbers(
@@ -111,7 +111,7 @@ def _counts_rows(path: Path, table: Table, sure: bool) -> bool:
         return sure or not _AXIS.fullmatch((table.names or [""])[0])
     if table.lines and len(table.lines) >= 8:
         everything = ",".join(map(str, range(min(len(table.columns), 4))))
-        raise ValueError(
+        raise InputError(
             f"{path}: the first column counts the rows, so it may be an id or a coordinate;"
             f" say --id 0, or --columns {everything}{',...' * (len(table.columns) > 4)}"
         )
@@ -122,11 +122,11 @@ def _check_ids(column: pa.Array, where: Callable[[int], str]) -> None:
     ids, seen = column.to_pylist(), set()
     for row, each in enumerate(ids):
         if each is None or each == "":
-            raise ValueError(f"{where(row)}: the id is missing")
+            raise InputError(f"{where(row)}: the id is missing")
         if each in seen:
-            raise ValueError(
+            raise InputError(
                 f"{where(row)}: the id {each!r} is used twice; choose another with --id"
             )
         seen.add(each)
     if _SUMMARY.fullmatch(str(ids[-1])) and len(ids) < 1000:  # a vocabulary may end in such a word
-        raise ValueError(f"{where(len(ids) - 1)}: {ids[-1]!r} looks like a summary row; remove it")
+        raise InputError(f"{where(len(ids) - 1)}: {ids[-1]!r} looks like a summary row; remove it")

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..errors import InputError
 from ..matching.inputs import check_size
 from . import text
 from .text import Table
@@ -16,9 +17,9 @@ _UNSUPPORTED = (".xlsx", ".xls", ".ods", ".npz", ".mat", ".h5", ".gz", ".zip", "
 
 def read(path: Path) -> Table:
     if not path.is_file():
-        raise ValueError(f"no such file: {path}")
+        raise InputError(f"no such file: {path}")
     if path.suffix.lower() in _UNSUPPORTED:
-        raise ValueError(f"cannot read {path}: save it as CSV, .npy or parquet")
+        raise InputError(f"cannot read {path}: save it as CSV, .npy or parquet")
     return BINARY.get(path.suffix.lower(), text.read)(path)
 
 
@@ -26,13 +27,13 @@ def _npy(path: Path) -> Table:
     try:
         array = np.load(path, mmap_mode="r")
     except (ValueError, EOFError):
-        raise ValueError(f"{path} is not a .npy array of numbers") from None
+        raise InputError(f"{path} is not a .npy array of numbers") from None
     if (
         not isinstance(array, np.ndarray)
         or array.dtype.kind not in "biuf"
         or array.ndim not in (1, 2)
     ):
-        raise ValueError(f"{path} must hold real numbers, with one row per point")
+        raise InputError(f"{path} must hold real numbers, with one row per point")
     array = array[:, None] if array.ndim == 1 else array
     check_size(len(array), array.shape[1], str(path))
     kind = np.float64 if array.dtype.kind == "f" else np.int64
@@ -45,7 +46,7 @@ def _parquet(path: Path) -> Table:
             check_size(file.metadata.num_rows, file.metadata.num_columns - 1, str(path))
             table = file.read()
     except pa.ArrowException:
-        raise ValueError(f"{path} is not a parquet file") from None
+        raise InputError(f"{path} is not a parquet file") from None
     # pandas stores its index last, or as a range. It is the natural id, so it goes first.
     stored = json.loads((table.schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
     names, columns = list[str](), list[pa.Array]()
@@ -73,7 +74,7 @@ def _unnested(path: Path, name: str, column: pa.Array) -> list[pa.Array]:
         return [column]
     lengths = column.value_lengths().unique().to_pylist()
     if len(lengths) != 1 or not lengths[0]:
-        raise ValueError(f"{path}: the lists in column {name!r} are not all of one length")
+        raise InputError(f"{path}: the lists in column {name!r} are not all of one length")
     check_size(len(column), lengths[0], str(path))
     values = column.flatten()
     return [values[k :: lengths[0]] for k in range(lengths[0])]

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from ..errors import InputError
 from ..matching.inputs import check_size
 from .cells import MISSING, NUMBER
 
@@ -40,7 +41,7 @@ def read(path: Path) -> Table:
     width = Counter(map(len, sample)).most_common(1)[0][0]
     numeric = sorted(map(_count_numbers, sample))[len(sample) // 2]
     if numeric == 0:
-        raise ValueError(f"{path} has no table of numbers: line {lines[-1].number} holds none")
+        raise InputError(f"{path} has no table of numbers: line {lines[-1].number} holds none")
     first = next(k for k, line in enumerate(lines) if _is_data(split(line, separator), numeric))
     if _counts_columns(split(lines[first], separator), lines[first + 1 : first + _SAMPLE]):
         first += 1
@@ -56,7 +57,7 @@ def read(path: Path) -> Table:
 def read_lines(path: Path) -> tuple[list[Line], list[Line]]:
     """The lines that hold something, and apart from them those that begin with #."""
     if path.stat().st_size > _MAX_BYTES:
-        raise ValueError(f"{path} is past the limit of {_MAX_BYTES >> 20} MiB for a text file")
+        raise InputError(f"{path} is past the limit of {_MAX_BYTES >> 20} MiB for a text file")
     lines: list[Line] = []
     comments: list[Line] = []
     try:
@@ -68,13 +69,13 @@ def read_lines(path: Path) -> tuple[list[Line], list[Line]]:
                 if number % 2**16 == 0:
                     check_size(len(lines) - _SAMPLE, 1, str(path))
     except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
     if not lines:
-        raise ValueError(
+        raise InputError(
             f"{path} has no rows" + " but for lines that begin with #" * bool(comments)
         )
     if "\0" in lines[0].text:
-        raise ValueError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
     return lines, comments
 
 
@@ -84,7 +85,7 @@ def split(line: Line, separator: str) -> list[str]:
             csv.reader([_tidy(line, separator)], delimiter=separator, skipinitialspace=True)
         )
     except csv.Error as error:
-        raise ValueError(f"cannot read line {line.number}: {error}") from None
+        raise InputError(f"cannot read line {line.number}: {error}") from None
     return [cell.strip() for cell in cells]
 
 
@@ -142,7 +143,7 @@ def _check_comments(
         is_row = len(rest) == width - 1 and _count_numbers(rest) >= max(min(numeric, width - 1), 1)
         commented_out = numeric == width and re.fullmatch(f"#{NUMBER}", first)
         if is_row and re.fullmatch(r"#\S+", first) and not commented_out:
-            raise ValueError(
+            raise InputError(
                 f"{path}, line {line.number}: {first!r} may begin a comment or a row;"
                 " remove the line, or put the cell in double quotes"
             )
@@ -154,7 +155,7 @@ def _header(path: Path, above: list[Line], separator: str, width: int) -> list[s
         cells = split(line, separator)
         if 2 * sum(map(bool, cells)) > width or (cells[0] == "" and width == 2):
             if line != above[-1]:
-                raise ValueError(f"{path}, line {above[-1].number}: expected a row of numbers")
+                raise InputError(f"{path}, line {above[-1].number}: expected a row of numbers")
             if len(cells) == width - 1 and width > 2:
                 return ["", *cells]  # R leaves out the name above its row names
             return cells if len(cells) == width else None
@@ -187,8 +188,8 @@ def _columns(path: Path, body: list[Line], separator: str, width: int) -> list[p
     if table is None or len(table) != len(body):
         for line in body:
             if (count := len(split(line, separator))) != width:
-                raise ValueError(
+                raise InputError(
                     f"{path}, line {line.number}: {count} cells, where most have {width}"
                 )
-        raise ValueError(f"{path} has a quotation mark that is not closed on its line")
+        raise InputError(f"{path} has a quotation mark that is not closed on its line")
     return [pc.utf8_trim_whitespace(column.combine_chunks()) for column in table.columns]

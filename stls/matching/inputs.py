@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats, Pairing, as_points
+from ..errors import InputError
 from .frame import Frame
 
 MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 500_000, 1024, 10_000_000
@@ -16,13 +17,13 @@ def checked(
     Y1, Y2 = as_points(Y1, "Y1"), as_points(Y2, "Y2")
     p = Y1.shape[1]
     if p != Y2.shape[1]:
-        raise ValueError(f"Y1 and Y2 need the same number of columns, not {p} and {Y2.shape[1]}")
+        raise InputError(f"Y1 and Y2 need the same number of columns, not {p} and {Y2.shape[1]}")
     for points, name in ((Y1, "Y1"), (Y2, "Y2")):
         check_size(len(points), p, name)
         if len(points) < 3:
-            raise ValueError(_too_few(name, len(points), p))
+            raise InputError(_too_few(name, len(points), p))
     if not (isinstance(seed, int | np.integer) and seed >= 0):
-        raise ValueError(f"seed must be a whole number of at least 0, not {seed!r}")
+        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
     return Y1, Y2, _known(known, len(Y1), len(Y2))
 
 
@@ -33,7 +34,7 @@ def check_size(rows: int, columns: int, name: str) -> None:
         (rows * columns, MAX_VALUES, "values"),
     ):
         if size > limit:
-            raise ValueError(f"{name} is past the limit of {limit:,} {what}")
+            raise InputError(f"{name} is past the limit of {limit:,} {what}")
 
 
 def shared_rank(first: Frame, second: Frame) -> int:
@@ -41,9 +42,9 @@ def shared_rank(first: Frame, second: Frame) -> int:
     rank = min(first.rank, second.rank)
     for each, name in ((first, "Y1"), (second, "Y2")):
         if each.rank == 0:
-            raise ValueError(f"all rows of {name} are the same point")
+            raise InputError(f"all rows of {name} are the same point")
         if len(each.white) < rank + 2:
-            raise ValueError(_too_few(name, len(each.white), len(each.forward)))
+            raise InputError(_too_few(name, len(each.white), len(each.forward)))
     return rank
 
 
@@ -57,12 +58,12 @@ def _known(known: ArrayLike | None, n1: int, n2: int) -> Pairing:
     if pairs.size == 0:
         return pairing
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
-        raise ValueError("known must list pairs of row numbers, as in [(row of Y1, row of Y2)]")
+        raise InputError("known must list pairs of row numbers, as in [(row of Y1, row of Y2)]")
     pairs = np.unique(pairs, axis=0)
     for rows, n, name in ((pairs[:, 0], n1, "Y1"), (pairs[:, 1], n2, "Y2")):
         if len(outside := rows[(rows < 0) | (rows >= n)]):
-            raise ValueError(f"known names row {outside[0]} of {name}, which has rows 0..{n - 1}")
+            raise InputError(f"known names row {outside[0]} of {name}, which has rows 0..{n - 1}")
         if (counts := np.bincount(rows.astype(int))).max() > 1:
-            raise ValueError(f"known gives row {counts.argmax()} of {name} two partners")
+            raise InputError(f"known gives row {counts.argmax()} of {name} two partners")
     pairing[pairs[:, 1]] = pairs[:, 0]
     return pairing

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats, Pairing, as_pairing, as_sets
+from ..errors import InputError
 from ..fit import Fit, Status
 from ..least_squares import spectrum, tail, tls_map
 from .alternate import alternate
@@ -29,7 +30,7 @@ def alta(Y1: ArrayLike, Y2: ArrayLike, cost: str = "c4", start: ArrayLike | None
            [0., 2.]])
     """
     if cost not in COSTS:
-        raise ValueError(f"cost must be one of {', '.join(COSTS)}, not {cost!r}")
+        raise InputError(f"cost must be one of {', '.join(COSTS)}, not {cost!r}")
     Y1, Y2 = as_sets(Y1, Y2)
     start = as_pairing(start, len(Y1), "start")
     return tls_fit(Y1, Y2, *alternate(Y1, Y2, start, partial(step, cost)))

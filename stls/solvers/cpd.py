@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..assignment import assign
 from ..checks import Floats, as_sets
+from ..errors import InputError
 from ..fit import Fit, Status
 from ..jit import fused_kernel, reordering_kernel
 from ..least_squares import objective
@@ -35,13 +36,13 @@ def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine") -> Fit:
     array([4, 3, 2, 1, 0])
     """
     if kind not in _KINDS:
-        raise ValueError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}")
+        raise InputError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}")
     Y1, Y2 = as_sets(Y1, Y2)
     n, p = Y1.shape
     if n > MAX_ROWS:
-        raise ValueError(f"CPD weighs all n-by-n pairs, so n is limited to {MAX_ROWS:,}, not {n:,}")
+        raise InputError(f"CPD weighs all n-by-n pairs, so n is limited to {MAX_ROWS:,}, not {n:,}")
     if kind == "rigid" and p not in (2, 3):
-        raise ValueError(f"rigid CPD needs p = 2 or 3, not {p}")
+        raise InputError(f"rigid CPD needs p = 2 or 3, not {p}")
     source, centre1, scale1 = _standardise(Y1, "Y1")
     target, centre2, scale2 = _standardise(Y2, "Y2")
     # For centred sets of unit r.m.s., pycpd's first variance comes to 2.
@@ -58,7 +59,7 @@ def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine") -> Fit:
 
 def _standardise(Y: Floats, name: str) -> tuple[Floats, Floats, float]:
     if (Y[0] == Y).all():
-        raise ValueError(f"all rows of {name} are the same point")
+        raise InputError(f"all rows of {name} are the same point")
     centre = Y.mean(axis=0)
     scale = float(np.sqrt(np.mean((Y - centre) ** 2)))
     return (Y - centre) / scale, centre, scale

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats, Pairing, as_sets
+from ..errors import InputError
 from ..fit import Fit, Status
 from .alta import tls_fit
 
@@ -26,7 +27,7 @@ def exact(Y1: ArrayLike, Y2: ArrayLike) -> Fit:
     Y1, Y2 = as_sets(Y1, Y2)
     n, p = Y1.shape
     if p > 1 and n > MAX_ROWS:
-        raise ValueError(f"n = {n} is too large to enumerate: the limit is {MAX_ROWS} unless p = 1")
+        raise InputError(f"n = {n} is too large to enumerate: the limit is {MAX_ROWS} unless p = 1")
     batches = [_both_sortings(Y1, Y2)] if p == 1 else _all_pairings(n)
     pairing = _best(Y1, Y2, np.array([_best(Y1, Y2, batch) for batch in batches]))
     return tls_fit(Y1, Y2, pairing, 2 if p == 1 else factorial(n), Status.CONVERGED)
