@@ -1,24 +1,52 @@
 """The one way kernels are compiled."""
 
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import numba
 from llvmlite import ir
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.cgutils import int32_t, voidptr_t
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile with numba, caching on disk where some folder is writable.
+    """Compile with numba, caching on disk where that is possible.
 
-    numba's cache misses edits to a kernel in another file, so kernels call only their own file's.
+    Each layout of an array compiles anew, so pass only writable arrays in C order. To call a
+    kernel of another file, import it by name: the cache then follows that file too.
     """
-    options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:
-        return numba.njit(function, **options)
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError, OSError):  # no folder is writable, or there is no source file
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+class _Cache(FunctionCache):
+    """numba's own cache misses edits to a callee in another file, and fails on a full disk."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # In the name, because numba updates an index even when it fails to replace the old code.
+        name = f"{self._impl.filename_base}-{_digest(function.__module__)}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, None)
+
+    def _guard_against_spurious_io_errors(self) -> Any:
+        return suppress(OSError)
+
+
+@cache
+def _digest(module: str) -> str:
+    """Of this file, a module's source, and that of the modules whose kernels it imports."""
+    names = vars(sys.modules[module])
+    callees = {each.py_func.__module__ for each in names.values() if is_jitted(each)} - {module}
+    source = b"".join(Path(file).read_bytes() for file in (__file__, names["__file__"]))
+    return sha256(source + "".join(map(_digest, sorted(callees))).encode()).hexdigest()[:12]
 
 
 def fused_kernel(function: Callable[..., Any]) -> Any:
