@@ -72,6 +72,19 @@ def as_pairing(values: ArrayLike | None, n: int, name: str) -> Pairing:
     return pairing.astype(np.int64)
 
 
+def as_partial_pairing(values: ArrayLike, n: int, name: str) -> Pairing:
+    """Distinct rows of a set of n, and -1 where there is no partner."""
+    pairing = np.asarray(values)
+    if pairing.ndim != 1 or pairing.dtype.kind not in "iuf":
+        raise InputError(f"{name} must be a flat list of row numbers")
+    if len(odd := pairing[(pairing < -1) | (pairing >= n) | (pairing != np.floor(pairing))]):
+        raise InputError(f"{name} must hold rows 0..{n - 1} or -1, not {odd[0]}")
+    pairing = pairing.astype(np.int64)
+    if (counts := np.bincount(pairing[pairing >= 0], minlength=1)).max() > 1:
+        raise InputError(f"{name} uses row {counts.argmax()} twice")
+    return pairing
+
+
 def as_square(values: ArrayLike, name: str, p: int | None = None) -> Floats:
     """A p x p matrix, of any size if p is None."""
     matrix = as_points(np.atleast_2d(values), name)

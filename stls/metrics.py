@@ -1,10 +1,16 @@
-"""Scores of an answer against the truth."""
+"""Scores of an answer against the truth.
+
+A pairing may hold -1, as those of `match` do. The losses then take their mean over all ways to give
+the unpaired rows a spare partner, so that leaving a row out is as good as a guess and no better.
+Rows whose truth is -1 are not scored.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import Floats, as_alike, as_pairing, as_points, as_sets
+from .checks import Floats, Pairing, as_alike, as_partial_pairing, as_points
 from .errors import InputError
+from .fit import spare
 from .least_squares import objective
 from .model import polar
 
@@ -15,19 +21,19 @@ def procrustes_loss(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> float
     >>> procrustes_loss([[1, 0], [0, 1], [1, 1]], [0, 1, 2], [0, 1, 2])
     0.0
     """
-    right, found = _reordered(X, truth, pairing)
+    right, found, scatter = _reordered(X, truth, pairing)
     if not right.any():
         raise InputError("X is all zero, so the loss is undefined")
-    if np.array_equal(right, found):
-        return 0.0
     # The residual, not the trace formula, which cancels to noise when the loss is small.
-    return float(np.sum((right - found @ polar(found.T @ right)) ** 2) / np.sum(right**2))
+    same = np.array_equal(right, found)
+    residual = 0 if same else np.sum((right - found @ polar(found.T @ right)) ** 2)
+    return float((residual + scatter) / np.sum(right**2))
 
 
 def quadratic_loss(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> float:
     """`|X[truth] - X[pairing]|^2 / (n p)`, which forgives no rotation."""
-    right, found = _reordered(X, truth, pairing)
-    return float(np.mean((right - found) ** 2))
+    right, found, scatter = _reordered(X, truth, pairing)
+    return float((np.sum((right - found) ** 2) + scatter) / right.size)
 
 
 def hamming_error(truth: ArrayLike, pairing: ArrayLike) -> float:
@@ -45,16 +51,40 @@ def r_error(R: ArrayLike, estimate: ArrayLike) -> float:
 def objective_ratio(Y1: ArrayLike, Y2: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> float:
     """T / T*. Below 1, the pairing fits the data better than the truth does.
 
-    Without noise T* is zero: the ratio is then 1 if T is zero too, and infinite if not.
+    Both are taken over the rows of Y2 that are paired. Without noise T* is zero: the ratio is then
+    1 if T is zero too, and infinite if not.
     """
-    Y1, Y2 = as_sets(Y1, Y2)
-    T, T_true = objective(Y1, Y2, pairing), objective(Y1, Y2, truth)
+    Y1, Y2 = as_points(Y1, "Y1"), as_points(Y2, "Y2")
+    truth, pairing = _pairings(truth, pairing, len(Y1))
+    if len(truth) != len(Y2):
+        raise InputError(f"truth has {len(truth)} entries, but Y2 has {len(Y2)} rows")
+    rows = np.flatnonzero((truth >= 0) & (pairing >= 0))
+    T, T_true = (objective(Y1[each[rows]], Y2[rows]) for each in (pairing, truth))
     rounding = 1e-28 * (np.sum(Y1**2) + np.sum(Y2**2))
     if T_true <= rounding:
         return 1.0 if rounding >= T else np.inf
     return T / T_true
 
 
-def _reordered(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> tuple[Floats, Floats]:
+def _pairings(truth: ArrayLike, pairing: ArrayLike, n: int) -> tuple[Pairing, Pairing]:
+    truth, pairing = (
+        as_partial_pairing(truth, n, "truth"),
+        as_partial_pairing(pairing, n, "pairing"),
+    )
+    if len(truth) != len(pairing):
+        raise InputError(f"truth has {len(truth)} entries, but pairing has {len(pairing)}")
+    if not (truth >= 0).any():
+        raise InputError("truth pairs no rows, so there is nothing to score")
+    return truth, pairing
+
+
+def _reordered(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> tuple[Floats, Floats, float]:
+    """X[truth], the mean of X[pairing] over the guesses, and their total variance about it."""
     X = as_points(X, "X")
-    return X[as_pairing(truth, len(X), "truth")], X[as_pairing(pairing, len(X), "pairing")]
+    truth, pairing = _pairings(truth, pairing, len(X))
+    scored = pairing[truth >= 0]
+    found, scatter = X[scored], 0.0
+    if (unpaired := scored < 0).any():
+        choices = X[spare(scored, len(X))]
+        found[unpaired], scatter = choices.mean(axis=0), unpaired.sum() * choices.var(axis=0).sum()
+    return X[truth[truth >= 0]], found, scatter

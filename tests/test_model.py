@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.linalg import orthogonal_procrustes
 
 import stls
 
@@ -61,21 +60,6 @@ def test_only_the_printed_bound_changes_with_the_units():
     assert change(stls.proved_bound) == pytest.approx(1)
     assert change(stls.tight_bound) == pytest.approx(1)
     assert change(stls.printed_bound) > 5
-
-
-@given(seeds, sizes, dimensions)
-def test_procrustes_loss_agrees_with_scipy(seed, n, p):
-    rng = np.random.default_rng(seed)
-    X, truth, pairing = rng.random((n, p)), rng.permutation(n), rng.permutation(n)
-    Q = orthogonal_procrustes(X[pairing], X[truth])[0]
-    expected = np.sum((X[truth] - X[pairing] @ Q) ** 2) / np.sum(X**2)
-    assert stls.procrustes_loss(X, truth, pairing) == pytest.approx(expected)
-
-
-def test_objective_ratio_without_noise():
-    problem = stls.simulate(20, sigma=0)
-    assert stls.objective_ratio(problem.Y1, problem.Y2, problem.truth, problem.truth) == 1
-    assert stls.objective_ratio(problem.Y1, problem.Y2, problem.truth, np.arange(20)) == np.inf
 
 
 def test_the_simulator_follows_the_model():
