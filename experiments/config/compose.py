@@ -5,6 +5,7 @@ The result is a plain dict, which a results file carries whole.
 
 import json
 import math
+import re
 import warnings
 from collections.abc import Sequence
 from hashlib import sha256
@@ -41,7 +42,7 @@ def available(folder: Path, group: str = "") -> dict[str, Path]:
 def read(path: Path) -> dict[str, Any]:
     try:
         content = OmegaConf.to_container(OmegaConf.load(path))
-    except (YAMLError, OmegaConfBaseException, OSError) as error:
+    except (YAMLError, OmegaConfBaseException, OSError, UnicodeError) as error:
         raise InputError(f"cannot read {path}: {_one_line(error)}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold `key: value` lines")
@@ -72,9 +73,10 @@ def _build(name: str, overrides: Sequence[str], folder: Path) -> Config:
     choices = {group: str(settings.pop(group)) for group in GROUPS if group in settings}
     for group, choice in choices.items():
         require(choice, available(folder, group), group)
+    base = read(folder / "base.yaml") if (folder / "base.yaml").is_file() else {}
     own = read(available(folder)[name])
-    config = _compose(name, choices, folder)
-    for source in (own, settings):
+    config = _compose(name, base, choices, folder)
+    for source in (base, own, settings):
         given = [key for key in ("sigma", "snr") if source.get(key) is not None]
         if len(given) == 2:
             raise InputError("give sigma or snr, not both: snr is 1 / sigma^2")
@@ -82,11 +84,12 @@ def _build(name: str, overrides: Sequence[str], folder: Path) -> Config:
             config["snr" if given == ["sigma"] else "sigma"] = None
     for key, value in settings.items():
         group, _, option = key.rpartition(".")
-        if group and option not in config[group]:
+        if group and not (isinstance(config[group], dict) and option in config[group]):
             raise InputError(
                 f"{key} needs map={'general' if option == 'condition' else 'rotation'}"
             )
         (config[group] if group else config)[option] = value
+    config = _interpolated(config, name)
     _check_sweep(config)
     _check_plots(config)
     names = config["solvers"] if isinstance(config["solvers"], list) else [config["solvers"]]
@@ -108,24 +111,58 @@ def _settings(overrides: Sequence[str]) -> dict[str, Any]:
         require(key, _KEYS, "key")
         if key in settings:
             raise InputError(f"{key} is given twice; to sweep it, write {key}=a,b")
-        settings[key] = text if key == "title" else values.parse(key, text)
+        settings[key] = _literal(text) if key == "title" else values.parse(key, text)
     return settings
 
 
-def _compose(name: str, choices: dict[str, str], folder: Path) -> Config:
-    root = {"defaults": ["base", name, "_self_"], "hydra": {"searchpath": ["pkg://stls.conf"]}}
-    ConfigStore.instance().store("stls_root", root)
+def _literal(title: str) -> str:
+    """Escape all but references to keys, so that a title from the command line stays text."""
+    keys = "|".join(map(re.escape, _KEYS))
+    return re.sub(rf"(\\*)\$\{{(?!(?:{keys})\}})", r"\1\1\\${", title)
+
+
+def _compose(name: str, base: Config, choices: dict[str, str], folder: Path) -> Config:
+    """An experiment over the user's `base` over the shipped one, with `${...}` left as it is."""
+    root = {"defaults": ["stls_base", name, "_self_"], "hydra": {"searchpath": ["pkg://stls.conf"]}}
     try:
+        ConfigStore.instance().store("stls_base", _over_shipped(base, folder / "base.yaml"))
+        ConfigStore.instance().store("stls_root", root)
         with (
             warnings.catch_warnings(action="ignore"),
             initialize_config_dir(str(folder if folder.is_dir() else SHIPPED), version_base=None),
         ):
             composed = compose("stls_root", [f"{group}={pick}" for group, pick in choices.items()])
-            config: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         raise InputError(f"cannot compose {name}: {_one_line(error.__cause__ or error)}") from None
+    config: Any = OmegaConf.to_container(composed)
     # A group chosen on the command line replaces the experiment's own values for that group.
     return config | {group: read(available(folder, group)[pick]) for group, pick in choices.items()}
+
+
+def _over_shipped(base: Config, path: Path) -> Config:
+    """Hydra would let the user's base hide the shipped one, and all the keys that it leaves out."""
+    shipped, picks = read(SHIPPED / "base.yaml"), dict[str, Any]()
+    for key in base:
+        require(key, [*shipped, *GROUPS], f"key in {path},")
+    if not isinstance(own := base.get("defaults", []), list):
+        raise InputError(f"the defaults of {path} must be a list")
+    for entry in [*shipped["defaults"], *own]:
+        if isinstance(entry, dict):
+            picks |= {str(group).removeprefix("override "): pick for group, pick in entry.items()}
+        elif entry != "_self_":
+            raise InputError(f"the defaults of {path} may only choose a {', '.join(GROUPS)}")
+    return shipped | base | {"defaults": [*({g: pick} for g, pick in picks.items()), "_self_"]}
+
+
+def _interpolated(config: Config, name: str) -> Config:
+    """Last, so that `${n}` sees the overrides."""
+    if "${" not in repr(config):  # OmegaConf takes seconds over a long range
+        return config
+    try:
+        resolved: Any = OmegaConf.to_container(OmegaConf.create(config), resolve=True)
+    except OmegaConfBaseException as error:
+        raise InputError(f"cannot compose {name}: {_one_line(error)}") from None
+    return resolved
 
 
 def _check_sweep(config: Config) -> None:
@@ -150,7 +187,7 @@ def _check_sweep(config: Config) -> None:
 
 def _check_plots(config: Config) -> None:
     if config["x"] is not None:
-        require(config["x"], AXES, "x axis")
+        require(str(config["x"]), AXES, "x axis")
     plots = config["plots"]
     if not isinstance(plots, dict) or not all(
         str(name).isidentifier() and isinstance(panels, list | None)

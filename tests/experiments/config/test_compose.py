@@ -104,3 +104,42 @@ def test_only_the_papers_settings_get_the_papers_name(write, folder):
     assert compose.resolve("figure1", folder=folder / "conf")["name"] == "figure1"
     write("conf/solver/aloa.yaml", "function: stls.alta")
     assert compose.resolve("figure1", folder=folder / "conf")["name"] != "figure1"
+
+
+@pytest.mark.parametrize(
+    ("overrides", "title"),
+    [
+        ([], "n = 20 at 60"),
+        (["n=50", "map.degrees=5"], "n = 50 at 5"),
+        (["n=50", "title=${n} rows"], "50 rows"),
+        ([r"title=${\bf x}$ ${oc.env:HOME} \${ ${"], r"${\bf x}$ ${oc.env:HOME} \${ ${"),
+    ],
+)
+def test_references_see_the_overrides(write, overrides, title):
+    path = write("conf/mine.yaml", "title: n = ${n} at ${map.degrees}\nn: 20\nseed: ${n}")
+    config = compose.resolve(str(path), overrides)
+    assert (config["title"], config["seed"]) == (title, config["n"][0])
+
+
+@pytest.mark.parametrize(
+    ("text", "changes"),
+    [
+        ("replicates: 3", {"replicates": 3}),
+        ("snr: 4", {"snr": [4], "sigma": None}),
+        ("defaults: [override map: general]", {"map": {"condition": [2]}}),
+        ((compose.SHIPPED / "base.yaml").read_text().replace("seed: 0", "seed: 1"), {"seed": 1}),
+    ],
+)
+def test_a_users_base_lies_over_the_shipped_one(write, folder, text, changes):
+    write("conf/base.yaml", text)
+    config = compose.resolve("figure4", folder=folder / "conf")
+    assert config == resolved("figure4") | changes | {"name": config["name"]}
+    assert config["name"] != "figure4"
+
+
+@pytest.mark.parametrize("text", ["replicate: 3", "defaults: 3", "defaults: [figure1]", "- 1"])
+def test_a_broken_base_is_named(cli, write, text):
+    write("conf/base.yaml", text)
+    status, _, err = cli("run figure1 --dry-run")
+    assert status == 2
+    assert "base.yaml" in err
