@@ -4,16 +4,18 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from joblib import delayed
-
 from .results import export, folder, table
-from .runner import cluster, local, store, worker
+from .runner import cluster, local, store
 from .runner.sweep import Sweep
 
 
 def compute(sweep: Sweep, out: Path, jobs: int | None, address: str | None) -> Path:
     """Compute what the store lacks, here or at a Dask scheduler's address, and write the table."""
-    runner = partial(cluster.run, address) if address else partial(local.run, jobs)
+    if address:
+        runner = partial(cluster.run, address, sweep.libraries)
+    else:
+        shipped = all(solver.function.startswith("stls.") for solver in sweep.solvers)
+        runner = partial(local.run, jobs, shipped)
     path = folder.path(out, sweep.config["name"])
     with store.opened(out) as scores:
         sweep.compute(scores, runner)
@@ -24,12 +26,17 @@ def compute(sweep: Sweep, out: Path, jobs: int | None, address: str | None) -> P
 def draw(results: Iterable[Path], out: Path, jobs: int | None) -> list[Path]:
     """Draw every plot of these results. Returns the PNG files; each has a PDF beside it."""
     figures = out / "figures"
-    calls = [
-        delayed(worker.call)(
-            f"{__package__}.plots.figure:draw", path.resolve(), name, figures.resolve()
-        )
+    plots = [
+        (path.absolute(), name, figures.absolute())
         for path in results
         for name in table.provenance(path)["config"]["plots"]
     ]
     # Starting workers costs more than a couple of plots.
-    return sorted(figures / path.name for path in local.pool(jobs if len(calls) > 3 else 1)(calls))
+    drawn = local.apply(_draw, plots, jobs) if len(plots) > 3 and jobs != 1 else map(_draw, plots)
+    return sorted(figures / path.name for path in drawn)
+
+
+def _draw(plot: tuple[Path, str, Path]) -> Path:
+    from .plots import figure  # only the process that draws waits for matplotlib
+
+    return figure.draw(*plot)

@@ -21,6 +21,21 @@ def slow(Y1, Y2, start):
     return stls.alta(Y1, Y2, start=start)
 """
 
+# None of this can be pickled, and the cost is set by importing the package `lab`.
+STATEFUL_SOLVER = """
+import ctypes
+import threading
+from pathlib import Path
+import stls
+
+LOCK, LOG, LIBRARY = threading.Lock(), open("log.txt", "a"), ctypes.CDLL(None)
+
+def solve(Y1, Y2, start):
+    with LOCK:
+        print(LIBRARY.abs(-1), file=LOG)
+    return stls.alta(Y1, Y2, stls.set_on_import, start)
+"""
+
 
 def results(output):
     """The table that a run says it wrote, without its timings."""

@@ -1,16 +1,20 @@
 """The unit of work that a worker receives."""
 
 import time
-from functools import cache
+from functools import cache, lru_cache
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from stls.assignment import MAX_DENSE_ROWS, assign
+from stls.errors import InputError
 
 from ..config.grid import Point
+from .crashes import contain
 from .design import draw
+from .modules import Module, install
 from .trial import Score, Solver, attempt
 
 
@@ -24,9 +28,13 @@ class Task(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """`modules` are the user's own. A `contained` batch survives a solver that crashes."""
+
     tasks: list[Task]
     solvers: list[Solver]
     seed: int
+    modules: list[Module]
+    contained: bool
 
 
 class Outcome(NamedTuple):
@@ -37,14 +45,34 @@ class Outcome(NamedTuple):
 
 
 def run(batch: Batch) -> Outcome:
+    _import_solvers(batch)
     _load_kernels(batch.tasks[0].point.n > MAX_DENSE_ROWS)
+    solves = [(task, s) for task in batch.tasks for s in task.solvers]
+    drawn = lru_cache(1)(draw)
+
+    def one(solve: tuple[Task, int]) -> Score:
+        task, s = solve
+        return attempt(batch.solvers[s], drawn(task.point, batch.seed, task.replicate))
+
     # One BLAS thread: the cores are taken, and sums must not depend on how many there are.
     with _thread_pools().limit(limits=1):
-        began, scores = time.perf_counter(), []
-        for place, point, replicate, solvers in batch.tasks:
-            trial = draw(point, batch.seed, replicate)
-            scores += [(place, s, replicate, attempt(batch.solvers[s], trial)) for s in solvers]
-        return Outcome(scores, (time.perf_counter() - began) / len(batch.tasks))
+        began = time.perf_counter()
+        scores = contain(one, solves) if batch.contained else map(one, solves)
+        rows = [
+            (t.place, s, t.replicate, score) for (t, s), score in zip(solves, scores, strict=True)
+        ]
+        return Outcome(rows, (time.perf_counter() - began) / len(batch.tasks))
+
+
+def _import_solvers(batch: Batch) -> None:
+    """All of them, so that no score depends on which ones a worker has met."""
+    install(batch.modules)
+    for solver in batch.solvers:
+        try:
+            resolve_name(solver.function)
+        except Exception as error:  # importing runs the user's code, which may raise anything
+            cause = f"{type(error).__name__}: {error}"
+            raise InputError(f"a worker cannot import {solver.function}: {cause}") from None
 
 
 @cache

@@ -1,23 +1,29 @@
 """Run batches on a Dask cluster. Results come back to the client, so no disk is shared."""
 
+import pickle
 import sys
+import time
 from collections.abc import Generator, Iterator
 from itertools import islice
-
-import cloudpickle
+from typing import Any, NamedTuple
 
 from stls.errors import InputError
 
 from . import batch, fingerprint
+from .crashes import WorkerDied
 
-_CONNECT_SECONDS = 5
-_OUR_CODE = ("stls", batch.__name__)
+_CONNECT_SECONDS, _POLL_SECONDS = 5, 0.02
+_OUR_CODE = ("stls", __name__)
+_REMEDY = "install the same versions everywhere"
 
 
 def run(
-    address: str, batches: Iterator[batch.Batch], memory: float
+    address: str, libraries: dict[str, str], batches: Iterator[batch.Batch], memory: float
 ) -> Generator[batch.Outcome, None, None]:
-    """A `sweep.Runner` once `address` is given. Memory is left to the cluster's own limits."""
+    """A `sweep.Runner` once `address` and the versions that workers need are given.
+
+    Memory is left to the cluster's own limits.
+    """
     try:
         from distributed import Client, KilledWorker, as_completed
         from distributed.client import FutureCancelledError
@@ -29,32 +35,71 @@ def run(
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     code = fingerprint.source_hash(_OUR_CODE)
     with client:
-        if not client.nthreads():
-            print(f"waiting for workers to join {address}", file=sys.stderr)
-        running = as_completed(loop=client.loop)
+        running, known = as_completed(loop=client.loop), None
         try:
             while True:
-                # Asked each time, because workers come and go.
-                room = 2 * max(1, sum(client.nthreads().values())) - running.count()
+                if (threads := client.nthreads()) != known:  # workers come and go
+                    _check_dask(client.get_versions())
+                    if not (known := threads):
+                        print(f"waiting for workers to join {address}", file=sys.stderr)
+                room = 2 * max(1, sum(threads.values())) - running.count()
                 for work in islice(batches, max(room, 0)):
-                    running.add(client.submit(_run, cloudpickle.dumps(work), code, pure=False))
+                    call = pickle.dumps(_Call(pickle.dumps(work), code, libraries))
+                    running.add(client.submit(pickle.loads, call, pure=False))
                 if running.is_empty():
                     return
-                for future in running.next_batch():
+                if not running.has_ready():
+                    time.sleep(_POLL_SECONDS)
+                for future in running.next_batch(block=False):
                     yield future.result()
         except KilledWorker:
-            raise InputError(
-                "one batch killed several workers, perhaps for want of memory"
-            ) from None
+            raise WorkerDied from None
+        except ImportError as error:
+            raise InputError(f"a worker cannot import stls ({error}): {_REMEDY}") from None
         except (FutureCancelledError, OSError):
             raise InputError(f"lost the scheduler at {address}; the same command goes on") from None
 
 
-def _run(work: bytes, code: str) -> batch.Outcome:
+class _Call(NamedTuple):
+    """Unpickling this runs a batch.
+
+    So Dask sees only the standard library, and a worker that lacks our code fails its task.
+    Were Dask to unpickle our function itself, it would lose the task without a word.
+    """
+
+    work: bytes
+    code: str
+    libraries: dict[str, str]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _run, tuple(self)
+
+
+def _run(work: bytes, code: str, libraries: dict[str, str]) -> batch.Outcome:
+    """Scores are stored under the client's code and versions, so a worker must have the same."""
     if fingerprint.source_hash(_OUR_CODE) != code:
-        raise InputError("a worker has another version of stls: install the same one everywhere")
-    try:
-        unpacked = cloudpickle.loads(work)
-    except ImportError as error:
-        raise InputError(f"a worker lacks a library that a solver needs: {error}") from None
-    return batch.run(unpacked)
+        raise InputError(f"a worker has another version of stls: {_REMEDY}")
+    for name, wanted in libraries.items():
+        _require_same("a worker", name, fingerprint.version(name), wanted)
+    return batch.run(pickle.loads(work))
+
+
+def _check_dask(versions: Any) -> None:
+    """With another Python or Dask, a process may be unable even to report an error."""
+
+    def relevant(process: dict[str, Any]) -> dict[str, str]:
+        found = process["packages"]
+        python = ".".join(found["python"].split(".")[:2])
+        return {"Python": python, "dask": found["dask"], "distributed": found["distributed"]}
+
+    ours = relevant(versions["client"])
+    workers = {f"the worker at {address}": each for address, each in versions["workers"].items()}
+    for who, process in {"the scheduler": versions["scheduler"], **workers}.items():
+        for name, found in relevant(process).items():
+            _require_same(who, name, found, ours[name])
+
+
+def _require_same(who: str, name: str, found: str | None, wanted: str) -> None:
+    if found != wanted:
+        has = f"{name} {found}" if found else f"no {name}"
+        raise InputError(f"{who} has {has}, and this machine has {wanted}: {_REMEDY}")

@@ -14,6 +14,8 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
+from .modules import Module
+
 
 def source_hash(roots: Sequence[str]) -> str:
     sources = sorted(_reach(roots)[0])
@@ -21,12 +23,15 @@ def source_hash(roots: Sequence[str]) -> str:
 
 
 def library_versions(roots: Sequence[str]) -> dict[str, str]:
-    return {name: version for name in sorted(_reach(roots)[1]) if (version := _version(name))}
+    installed = {_top(root) for root in roots if not _is_loose(_top(root))} - {"stls"}
+    names = sorted(_reach(roots)[1] | installed)
+    return {name: found for name in names if (found := version(name))}
 
 
-def loose_modules(roots: Sequence[str]) -> set[str]:
+def loose_modules(roots: Sequence[str]) -> list[Module]:
     """The reachable modules that are not installed, and so may be missing on a worker."""
-    return {module for module in _reach(roots)[0] if _is_loose(_top(module))}
+    specs = [_spec(name) for name in sorted(_reach(roots)[0]) if _is_loose(_top(name))]
+    return [Module(spec.name, spec.origin, _source(spec.name)) for spec in specs if spec]
 
 
 def _reach(roots: Sequence[str]) -> tuple[set[str], set[str]]:
@@ -42,6 +47,8 @@ def _reach(roots: Sequence[str]) -> tuple[set[str], set[str]]:
         elif _spec(module):
             sources.add(module)
             waiting += _imports(module)
+            if "." in module and _top(module) != "stls":  # ours only loads names on demand
+                waiting.append(module.rpartition(".")[0])  # the package's code runs first
     return sources, libraries
 
 
@@ -94,7 +101,7 @@ def _is_loose(top: str) -> bool:
 
 
 @cache
-def _version(library: str) -> str | None:
+def version(library: str) -> str | None:
     try:
         return metadata.version(library)
     except metadata.PackageNotFoundError:  # installed under another name, as sklearn is

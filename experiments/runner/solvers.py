@@ -7,11 +7,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import cloudpickle
-
 from stls.errors import InputError
 
-from . import fingerprint
 from .trial import Solver
 
 
@@ -31,17 +28,13 @@ def load(name: str, spec: dict[str, Any]) -> Solver:
     except Exception as error:  # importing runs the user's code, which may raise anything
         cause = f"{type(error).__name__}: {error}"
         raise InputError(f"solver {name!r} cannot use {spec['function']}: {cause}") from None
-    solver = Solver(name, function, options, tuple(takes))
-    # The user's code travels with each task, so workers need no copy of it.
-    for module in fingerprint.loose_modules(roots(solver, spec)) & sys.modules.keys():
-        cloudpickle.register_pickle_by_value(sys.modules[module])
-    return solver
+    return Solver(name, spec["function"], options, tuple(takes))
 
 
-def roots(solver: Solver, spec: dict[str, Any]) -> list[str]:
+def roots(solver: Solver) -> list[str]:
     """The modules where a solver's code begins."""
-    named = spec["function"].replace(":", ".").rpartition(".")[0]
-    modules = {named, getattr(solver.function, "__module__", None) or named}
+    named = solver.function.replace(":", ".").rpartition(".")[0]
+    modules = {named, getattr(resolve_name(solver.function), "__module__", None) or named}
     return sorted(modules - {"stls"})  # which would stand for every shipped solver
 
 

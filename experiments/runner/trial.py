@@ -1,14 +1,14 @@
 """Run one solver on one trial, and score it. Solvers never score themselves."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from stls.assignment import assign
-from stls.checks import Pairing, as_pairing
+from stls.checks import Pairing, as_pairing, as_partial_pairing
 from stls.fit import Fit, spare
 from stls.least_squares import tls
 from stls.metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
@@ -21,10 +21,10 @@ FAILED = "failed"
 
 @dataclass(frozen=True)
 class Solver:
-    """A function, its options, and which of `start`, `seed` and `R` it is given."""
+    """A function's name, its options, and which of `start`, `seed` and `R` it is given."""
 
     name: str
-    function: Callable[..., Any]
+    function: str
     options: dict[str, Any]
     takes: tuple[str, ...]
 
@@ -55,12 +55,12 @@ def score(solver: Solver, trial: Trial) -> Score:
     offered = {"start": trial.start.copy(), "seed": trial.solver_seed, "R": problem.R.copy()}
     keywords = {name: offered[name] for name in solver.takes} | solver.options
     Y1, Y2 = problem.Y1.copy(), problem.Y2.copy()
-    began = time.perf_counter()
-    answer = solver.function(Y1, Y2, **keywords)
+    function, began = resolve_name(solver.function), time.perf_counter()
+    answer = function(Y1, Y2, **keywords)
     seconds = time.perf_counter() - began
 
     if isinstance(answer, Fit):
-        given, R = np.asarray(answer.pairing), answer.R
+        given, R = as_partial_pairing(answer.pairing, len(Y1), "the solver's pairing"), answer.R
         iterations, status = int(answer.iterations), str(answer.status)
         pairing = _completed(given, answer, problem)
     else:

@@ -6,8 +6,6 @@ import os
 import signal
 import threading
 import time
-from pkgutil import resolve_name
-from typing import Any
 
 
 def tether(parent: int) -> None:
@@ -27,8 +25,3 @@ def collect_rarely() -> None:
     """Searching the libraries' objects for cycles, on import and at exit, takes a second in all."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-
-
-def call(name: str, *arguments: Any) -> Any:
-    """Call a function by its full name, which spares the parent from importing it."""
-    return resolve_name(name)(*arguments)

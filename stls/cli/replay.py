@@ -1,5 +1,6 @@
 """`stls replay`."""
 
+import faulthandler
 import sys
 from argparse import Namespace
 
@@ -25,6 +26,7 @@ def main(args: Namespace) -> int:
     print(f"row {chosen.index[0]}:", grid.describe(shown), flush=True)
     solver = solvers.load(row["solver"], config["solvers"][row["solver"]])
     point = grid.Point(**{name: row[name] for name in table.POINT})
+    faulthandler.enable(2)  # a crash shows where it happened too
     try:
         score = trial.score(solver, design.draw(point, config["seed"], row["replicate"]))
     except Exception:  # the traceback is what the user came for

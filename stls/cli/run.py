@@ -1,5 +1,6 @@
 """`stls run`."""
 
+import shlex
 from argparse import Namespace
 
 import numpy as np
@@ -31,7 +32,7 @@ def produce(sweeps: list[Sweep], args: Namespace) -> int:
         print(f"{sweep.config['name']}: {summary.by_solver(rows, sweep.config)}")
         if len(failed := np.flatnonzero(rows["status"] == trial.FAILED)):
             print(f"{len(failed):,} of {len(rows):,} rows failed; see the first with:", end=" ")
-            print(f"stls replay {paths[-1]} {failed[0]}")
+            print(f"stls replay {shlex.quote(str(paths[-1]))} {failed[0]}")
             status = 1
         print(f"wrote {paths[-1]}\n")
     plot.draw(paths, args)

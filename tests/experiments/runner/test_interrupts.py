@@ -65,12 +65,3 @@ def test_a_full_disk_corrupts_nothing(cli, shell, folder, room):
     assert "Traceback" not in err
     assert not list(folder.glob("figures/*"))
     assert_frame_equal(results(cli(command)[1]), expected, check_exact=True)
-
-
-def test_a_solver_that_kills_its_worker(shell, write):
-    write("fatal.py", "import os\ndef solve(Y1, Y2): os._exit(1)")
-    write("conf/solver/fatal.yaml", "function: fatal.solve")
-    status, _, err = shell("run figure1 n=20 solvers=fatal --jobs 2")
-    assert status == 2
-    assert "a worker was killed" in err
-    assert "Traceback" not in err

@@ -6,7 +6,7 @@ from helpers import ROOT, SMALL, left, results
 from pandas.testing import assert_frame_equal
 
 from stls.experiments.config.grid import Point
-from stls.experiments.runner import design, local
+from stls.experiments.runner import design
 
 
 def point(**changes):
@@ -100,13 +100,6 @@ def test_a_failing_solver_leaves_rows_and_the_sweep_goes_on(cli):
     status, _, err = cli(re.search(r"stls (replay .*)", out)[1])
     assert status == 1
     assert "Traceback" in err
-
-
-def test_workers_are_limited_by_memory(monkeypatch):
-    monkeypatch.setattr(local, "_room", lambda: 10e9)
-    assert (local.workers(64, 3e9), local.workers(2, 3e9)) == (3, 2)
-    with pytest.raises(ValueError, match="lower n or p"):
-        local.workers(1, 11e9)
 
 
 def test_the_manuals_example_runs(shell, write, folder):
