@@ -19,18 +19,18 @@ from stls.experiments.runner.sweep import Sweep
 
 def plain_trial(point, replicate, solvers):
     problem, start, _ = design.draw(point, 0, replicate)
-    for name in solvers:
-        if name != "cpd":
+    for name, spec in solvers.items():
+        if not name.startswith("cpd"):
             plain.alternate(problem.Y1, problem.Y2, "ols" if name == "aloa" else name[-2:], start)
         elif point.corruption == 0:  # it takes no start, so once for each data set
-            plain.cpd(problem.Y1, problem.Y2)
+            plain.cpd(problem.Y1, problem.Y2, steps=spec["options"].get("max_steps"))
 
 
 def plain_figures():
     """Only the solves: no scores, files or plots."""
     configs = [compose.resolve(f"figure{k}") for k in (1, 2, 3, 4)]
     trials = [
-        (point, replicate, list(each["solvers"]))
+        (point, replicate, each["solvers"])
         for each in configs
         for point in grid.points(each)
         for replicate in range(each["replicates"])
@@ -57,7 +57,7 @@ def harnessed(jobs):
     in_trials = []
 
     def runner(batches, memory):
-        for outcome in local.run(jobs, batches, memory):
+        for outcome in local.run(jobs, True, batches, memory):
             in_trials.append(outcome.pace * len(outcome.scores) / len(sweep.solvers))
             yield outcome
 

@@ -56,12 +56,12 @@ def alternate(Y1, Y2, cost, start):
     return pairing
 
 
-def register(Y1, Y2, kind="affine"):
+def register(Y1, Y2, kind="affine", steps=None):
     """One stock pycpd run: Y2 and the moved Y1, both in Y2's standard units."""
     source, target = ((Y - Y.mean(0)) / np.sqrt(Y.var(0).mean()) for Y in (Y1, Y2))
     stock = pycpd.AffineRegistration if kind == "affine" else pycpd.RigidRegistration
-    return target, stock(X=target, Y=source).register()[0]
+    return target, stock(X=target, Y=source, max_iterations=steps).register()[0]
 
 
-def cpd(Y1, Y2, kind="affine"):
-    return assign(*register(Y1, Y2, kind))
+def cpd(Y1, Y2, kind="affine", steps=None):
+    return assign(*register(Y1, Y2, kind, steps))

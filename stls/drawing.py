@@ -1,8 +1,16 @@
 """The look that every picture shares."""
 
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
-RC: dict[Any, Any] = {
+import matplotlib
+from matplotlib.mathtext import MathTextParser
+from matplotlib.text import Text
+
+_RC: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 8.5,
     "axes.spines.top": False,
@@ -13,5 +21,28 @@ RC: dict[Any, Any] = {
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.9,
     "pdf.fonttype": 42,
-    "text.parse_math": False,  # users' labels stay text, and a PDF embeds one font
+    "text.parse_math": False,  # text stays text, unless `typeset` finds mathematics in it
 }
+
+# Pandoc's rule, under which "$5 or $6" is no formula.
+_FORMULA = re.compile(r"\$(?!\s)[^$\n]+(?<!\s)\$(?!\d)")
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Our settings over matplotlib's own, so that no matplotlibrc changes or breaks a figure."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # in a user's label or file name
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_RC)
+        yield
+
+
+def typeset(label: Text) -> None:
+    """Draw `$...$` as mathematics, if all of it is well formed."""
+    text = label.get_text()
+    if "$" in text and "$" not in _FORMULA.sub("", text):
+        with suppress(ValueError):
+            for line in text.splitlines():
+                MathTextParser("path").parse(line)
+            label.set_parse_math(True)

@@ -16,7 +16,7 @@ class Status(StrEnum):
     CONVERGED = "converged"
     """No further step improves the answer."""
     STEP_LIMIT = "step_limit"
-    """Still improving at the last step: solve again with `start=fit.pairing` to go on."""
+    """Still improving at the last step: go on from `fit.pairing`, or raise `max_steps`."""
     DEGENERATE = "degenerate"
     """The data fix no unique R, so R is a least-norm choice: drop flat or repeated columns."""
 

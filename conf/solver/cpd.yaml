@@ -1,5 +1,5 @@
 function: stls.cpd
 options: {kind: affine}
-label: CPD
+label: CPD (100 steps)
 colour: "#CC79A7"
 marker: "P"

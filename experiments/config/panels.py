@@ -11,6 +11,8 @@ class Panel(NamedTuple):
 
 PANELS = {
     "loss": Panel("loss", "Procrustes loss"),
+    "log_loss": Panel("loss", "Procrustes loss, log scale", log=True),
+    "worst_loss": Panel("loss", "Procrustes loss, log scale", log=True),
     "bounds": Panel("loss", "Procrustes loss, log scale", log=True),
     "quadratic_loss": Panel("quadratic_loss", "Quadratic loss"),
     "hamming": Panel("hamming", "Hamming error"),

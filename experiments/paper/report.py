@@ -5,44 +5,65 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import pandas as pd
+
 from stls.atomic import replacing
 
 from ..config import grid
 from ..results import table
 from . import claims
 
+_COLUMNS = [
+    "solver",
+    "replicate",
+    "n",
+    "sigma",
+    "snr",
+    "corruption",
+    "loss",
+    "objective_ratio",
+    "status",
+]
 _METHOD = f"""\
 Each difference is averaged over its points within a replicate, where all solvers see the same
 data; the mean and standard error are over replicates. A contrast holds if its 95% t interval meets
 what is needed, fails if the interval rules that out (for `>`, by lying below 0), and is otherwise
 inconclusive. A claim holds if all its contrasts hold, and fails if any fails. A margin other than
-0 is {claims.ALIKE:.0%} of the loss."""
+0 is {claims.ALIKE:.0%} of the loss. Claims about CPD are judged on `cpd_converged`, because
+`cpd` keeps pycpd's limit of 100 steps. CPD takes no start, so its flat line in Figure 4 tests
+nothing."""
 
 
 def write(path: Path, results: dict[str, Path]) -> None:
     """`results` maps figure1 ... figure4 to their parquet files."""
     lines = ["# Figures 1-4", "", "Written by `stls figures`."]
-    columns = ["solver", "replicate", "n", "sigma", "snr", "corruption", "loss", "objective_ratio"]
-    tables = {figure: table.read(file, columns) for figure, file in results.items()}
+    tables = {figure: table.read(file, _COLUMNS) for figure, file in results.items()}
     for figure, file in results.items():
-        failed = int(tables[figure]["loss"].isna().sum())
-        lines += _figure(table.provenance(file)["config"], failed)
+        lines += _figure(table.provenance(file)["config"], tables[figure])
     lines += _claims(tables)
     with replacing(path) as draft:
         draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def _figure(config: grid.Config, failed: int) -> Iterator[str]:
+def _figure(config: grid.Config, rows: pd.DataFrame) -> Iterator[str]:
     yield from ("", f"## {_text(config['title'])}", "")
     for plot in config["plots"]:
         yield from (f"![{plot}]({grid.stem(config, plot)}.png)", "")
     settings = {name: ", ".join(f"{v:.10g}" for v in vs) for name, vs in grid.axes(config).items()}
     if isinstance(config["sigma"], str):
         settings["sigma"] = config["sigma"]
-    settings |= {"solvers": _text(", ".join(config["solvers"])), "failed solves": str(failed)}
+    settings |= {"solvers": _text(", ".join(config["solvers"]))}
+    settings["failed solves"] = _count(rows, "failed")
+    settings["stopped at a step limit"] = _count(rows, "step_limit")
     settings |= {name: str(config[name]) for name in ("replicates", "seed")}
     yield from ("| Setting | Value |", "|---|---|")
     yield from (f"| {name} | {value} |" for name, value in settings.items())
+
+
+def _count(rows: pd.DataFrame, status: str) -> str:
+    counts = (rows["status"] == status).groupby(rows["solver"]).agg(["sum", "size"])
+    parts = [f"{name}: {some} of {size}" for name, some, size in counts.itertuples() if some]
+    return _text("; ".join(parts) or "none")
 
 
 def _claims(tables: claims.Tables) -> Iterator[str]:

@@ -1,29 +1,28 @@
 """Lay out an experiment's figures, from its parquet file alone."""
 
 from pathlib import Path
-from typing import Any
 
-import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
+from matplotlib.lines import Line2D
 
+from stls import drawing
 from stls.atomic import replacing
-from stls.drawing import RC
 
 from ..config import grid
 from ..config.panels import PANELS
 from ..results import table
-from . import panels, styles
+from . import panels, styles, titles
 
 MAX_FACETS = 16
 
 
 def draw(results: Path, plot: str, folder: Path) -> Path:
     """Write one of an experiment's plots as PDF and PNG, and return the PNG's path."""
-    config = table.provenance(results)["config"] | {"name": results.stem}
-    with matplotlib.rc_context(RC):
-        figure = compose(results, config, config["plots"][plot])
+    config = _config(results)
+    with drawing.style():
+        figure = compose(results, config["plots"][plot])
         path = folder / f"{grid.stem(config, plot)}.png"
         with replacing(path) as draft:
             figure.savefig(draft, dpi=200, metadata={"Software": None})
@@ -32,7 +31,9 @@ def draw(results: Path, plot: str, folder: Path) -> Path:
     return path
 
 
-def compose(results: Path, config: grid.Config, names: list[str]) -> Figure:
+def compose(results: Path, names: list[str]) -> Figure:
+    """A figure with these panels."""
+    config = _config(results)
     x, facets = layout(config)
     metrics = {PANELS[name].metric for name in names if name != "recovery"}
     columns = {"solver", "hamming", "r_error", x, *facets, *metrics - {"rows_right"}}
@@ -42,14 +43,21 @@ def compose(results: Path, config: grid.Config, names: list[str]) -> Figure:
         (figure, hidden), shown = _maps(rows, config, x, facets), "shares"
     else:
         (figure, hidden), shown = _lines(rows, config, x, facets, names), "means and quartiles"
-    title = f"{config['title'] or config['name']}\n{_fixed(config, shown)}"
+    notes = [titles.fixed(config), f"{shown} of {config['replicates']} replicates"]
     if hidden:
-        title += f"; {hidden} more facets are not shown"
+        notes.append(f"{hidden} more facets are not shown")
     if failed := rows["hamming"].isna().sum():
-        title += f"; {failed} failed solves left out"
+        notes.append(f"{failed} failed solves left out")
+    heading = str(config["title"] or config["name"])
+    lines = [heading, "; ".join(filter(None, notes)), titles.starts(config, config["started"])]
     top = None if figure.get_layout_engine() else 1 - 0.08 / figure.get_figheight()
-    figure.suptitle(title, fontsize=9, y=top)
+    drawing.typeset(figure.suptitle("\n".join(lines), fontsize=9, y=top))
     return figure
+
+
+def _config(results: Path) -> grid.Config:
+    provenance = table.provenance(results)
+    return provenance["config"] | {"name": results.stem, "started": provenance["started"]}
 
 
 def layout(config: grid.Config) -> tuple[str, list[str]]:
@@ -73,32 +81,37 @@ def _lines(
     # One facet runs across the page. Several stand side by side, in bands of up to five.
     across = len(names) if len(parts) == 1 else len(parts) if len(parts) <= 5 else 4
     down = 1 if len(parts) == 1 else -(-len(parts) // across) * len(names)
-    figure, cells = _page(down, across, _legend_rows(config, names), titled=bool(facets))
-    legend: dict[Any, Any] = {}
+    legend_rows = _legend_rows(config, names)
+    figure, cells = _page(down, across, legend_rows, titled=bool(facets))
+    legend: dict[str, Line2D] = {}
     for f, (title, part) in enumerate(parts):
         for k, name in enumerate(names):
             place = k if len(parts) == 1 else (f // across * len(names) + k) * across + f % across
             ax = figure.add_subplot(cells[place])
-            panels.lines(ax, part, x, name, config["solvers"])
+            legend |= panels.draw(ax, part, x, name, config)
             ax.set_title(title if k == 0 else "", y=1)
-            legend |= {line.get_label(): line for line in ax.get_legend_handles_labels()[0]}
-    columns = -(-len(legend) // _legend_rows(config, names))
-    figure.legend(
-        legend.values(), list(legend), loc="lower center", ncols=columns, columnspacing=1.4
+    columns = -(-len(legend) // legend_rows)
+    keys = figure.legend(
+        legend.values(), [""] * len(legend), loc="lower center", ncols=columns, columnspacing=1.4
     )
+    for text, line in zip(keys.get_texts(), legend.values(), strict=True):
+        text.set_text(
+            str(line.get_label())
+        )  # afterwards, or one that begins with _ would be hidden
+        drawing.typeset(text)
     return figure, hidden
 
 
 def _legend_rows(config: grid.Config, names: list[str]) -> int:
-    if "bounds" in names:  # whose labels are long
-        return 2 + max(len(config["solvers"]) - 3, 0) // 4
-    return 1 + (len(config["solvers"]) - 1) // 6
+    if {"bounds", "worst_loss"} & set(names):  # whose labels are long
+        return 2 + max(len(config["solvers"]) - 3, 0) // 3
+    return 1 + (len(config["solvers"]) - 1) // 5
 
 
 def _page(down: int, across: int, legend_rows: int, titled: bool) -> tuple[Figure, GridSpec]:
     """Margins fixed in inches, because a layout engine draws every figure several times over."""
     cell_width, cell_height = max(7.2 / across, 2.6), 2.3 if down == 1 else 1.7
-    above, below, gap = 0.55 + 0.15 * titled, 0.6 + 0.2 * legend_rows, 0.7
+    above, below, gap = 0.7 + 0.15 * titled, 0.6 + 0.2 * legend_rows, 0.7
     width, height = across * cell_width, above + below + down * (cell_height + gap) - gap
     figure = Figure(figsize=(width, height))
     sides = {"left": 0.68 / width, "right": 1 - 0.13 / width, "wspace": 0.8 / (cell_width - 0.8)}
@@ -114,12 +127,13 @@ def _maps(rows: pd.DataFrame, config: grid.Config, x: str, facets: list[str]) ->
     # The oracle is given R, so it has nothing to recover.
     solvers = {name: spec for name, spec in config["solvers"].items() if not spec.get("true_map")}
     solvers = solvers or config["solvers"]
-    figure = Figure(figsize=(1 + 3 * len(solvers), 0.8 + 2.3 * len(parts)), layout="constrained")
+    figure = Figure(figsize=(1 + 3 * len(solvers), 0.95 + 2.3 * len(parts)), layout="constrained")
     axes = figure.subplots(len(parts), len(solvers), squeeze=False)
     for (title, part), band in zip(parts, axes, strict=True):
         for (solver, spec), ax in zip(solvers.items(), band, strict=True):
             image = panels.recovery(ax, part[part["solver"] == solver], x, y)
-            ax.set_title(f"{styles.solver_style(solver, spec)['label']}  {title}".strip())
+            label = styles.solver_style(solver, spec)["label"]
+            drawing.typeset(ax.set_title(f"{label}  {title}".strip()))
     figure.colorbar(image, ax=axes, label=f"Share with R within {panels.RECOVERED:.0%}")
     return figure, hidden
 
@@ -129,25 +143,7 @@ def _facets(rows: pd.DataFrame, facets: list[str]) -> tuple[list[tuple[str, pd.D
         return [("", rows)], 0
     groups = rows.groupby(facets)
     shown = zip(groups, range(MAX_FACETS), strict=False)
-    parts = [(_title(dict(zip(facets, key, strict=True))), part) for (key, part), _ in shown]
+    parts = [
+        (titles.settings(dict(zip(facets, key, strict=True))), part) for (key, part), _ in shown
+    ]
     return parts, groups.ngroups - len(parts)
-
-
-def _fixed(config: grid.Config, shown: str) -> str:
-    """The settings that hold throughout, but for those that go without saying."""
-    usual = {"corruption": 0, "map_condition": 1, "noise_condition": 1, "cloud_condition": 1}
-    fixed = {
-        name: values[0]
-        for name, values in grid.axes(config).items()
-        if len(values) == 1 and values[0] != (usual | {"map_degrees": 60}).get(name)
-    }
-    if isinstance(config["sigma"], str):
-        fixed["sigma"] = config["sigma"]
-    return f"{_title(fixed)}; {shown} of {config['replicates']} replicates".lstrip("; ")
-
-
-def _title(settings: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{styles.AXES[name][1]} = {format(value, 'g' if isinstance(value, float) else '')}"
-        for name, value in settings.items()
-    )

@@ -7,10 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation
 
-from ..config.panels import PANELS
+from ..config.grid import Config
+from ..config.panels import PANELS, Panel
 from ..results import summary
 from . import styles
 
@@ -21,23 +23,18 @@ _ZERO = 1e-14
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def lines(ax: Axes, table: pd.DataFrame, x: str, name: str, solvers: dict[str, Any]) -> None:
-    """Each solver's means joined by a line, with bars between the quartiles."""
+def draw(ax: Axes, table: pd.DataFrame, x: str, name: str, config: Config) -> dict[str, Line2D]:
+    """Draw a panel of lines, and return those that belong in the legend."""
     panel = PANELS[name]
-    points = summary.by_point(table, [x], panel.metric).replace(np.inf, np.nan)
     _x_axis(ax, x, np.unique(table[x]))
-    for place, (solver, spec) in enumerate(solvers.items()):
-        own, style = points[points["solver"] == solver], styles.solver_style(solver, spec)
-        (line,) = ax.plot(own[x], own["mean"], **style)
-        bars = ax.vlines(own[x], own["low"], own["high"], color=style["color"], linewidth=0.8)
-        # A nudge sideways, or solvers that agree would hide each other.
-        inches = (place - (len(solvers) - 1) / 2) * 0.012
-        nudged = ax.transData + ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans)
-        line.set_transform(nudged)
-        bars.set_transform(nudged)
-    shown = points[["mean", "low", "high"]].to_numpy(float).ravel()
-    if name == "bounds":
-        shown = np.concatenate([shown, _bounds(ax, table, x), [2]])
+    if name == "worst_loss":
+        lines, shown = _worst(ax, table, x, config["started"])
+    else:
+        lines, shown = _means(ax, table, x, panel, config["solvers"])
+    if name in ("bounds", "worst_loss"):
+        bounds = _bounds(ax, table, x)
+        lines |= bounds
+        shown = np.concatenate([shown, *(np.ravel(line.get_ydata()) for line in bounds.values())])
     if name == "objective_ratio":
         ax.axhline(1, color="0.75", linewidth=0.8, zorder=0)
     ax.set_ylabel(panel.label)
@@ -46,6 +43,36 @@ def lines(ax: Axes, table: pd.DataFrame, x: str, name: str, solvers: dict[str, A
         _log_axis(ax, shown)
     elif name in ("hamming", "rows_right"):
         ax.set_ylim(-0.03, 1.03)
+    return lines
+
+
+def _means(
+    ax: Axes, table: pd.DataFrame, x: str, panel: Panel, solvers: dict[str, Any]
+) -> tuple[dict[str, Line2D], np.ndarray]:
+    """Each solver's means joined by a line, with bars between the quartiles."""
+    points = summary.by_point(table, [x], panel.metric).replace(np.inf, np.nan)
+    if panel.log:  # a bar down to zero would cross the whole panel
+        points.loc[points["low"] <= _ZERO, ["low", "high"]] = np.nan
+    lines = {}
+    for place, (solver, spec) in enumerate(solvers.items()):
+        own, style = points[points["solver"] == solver], styles.solver_style(solver, spec)
+        (lines[solver],) = ax.plot(own[x], own["mean"], **style)
+        bars = ax.vlines(own[x], own["low"], own["high"], color=style["color"], linewidth=0.8)
+        # A nudge sideways, or solvers that agree would hide each other.
+        inches = (place - (len(solvers) - 1) / 2) * 0.012
+        nudged = ax.transData + ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans)
+        lines[solver].set_transform(nudged)
+        bars.set_transform(nudged)
+    return lines, points[["mean", "low", "high"]].to_numpy(float).ravel()
+
+
+def _worst(
+    ax: Axes, table: pd.DataFrame, x: str, started: list[str]
+) -> tuple[dict[str, Line2D], np.ndarray]:
+    """The largest loss of any solve that was given a start: a bound is about single runs."""
+    worst = table[table["solver"].isin(started)].groupby(x)["loss"].max()
+    (line,) = ax.plot(worst, "o-", color="black", markersize=3, label="Worst solve with a start")
+    return {"worst loss": line}, worst.to_numpy(float)
 
 
 def recovery(ax: Axes, table: pd.DataFrame, x: str, y: str) -> AxesImage:
@@ -78,13 +105,14 @@ def _x_axis(ax: Axes, x: str, values: np.ndarray) -> None:
         ax.set_xticks(values)
 
 
-def _bounds(ax: Axes, table: pd.DataFrame, x: str) -> np.ndarray:
-    bounds = table.groupby(x)[list(styles.BOUNDS)].first().dropna()
+def _bounds(ax: Axes, table: pd.DataFrame, x: str) -> dict[str, Line2D]:
+    bounds, lines = table.groupby(x)[list(styles.BOUNDS)].first().dropna(), {}
+    marker = "_" if len(bounds) == 1 else None
     for name, (label, dashes) in styles.BOUNDS.items() if len(bounds) else ():
-        marker = "_" if len(bounds) == 1 else None
-        ax.plot(bounds[name], dashes, color="0.25", label=label, marker=marker, markersize=14)
-    ax.axhline(2, color="0.7", linewidth=1.6, zorder=0, label="Largest possible loss, 2")
-    return bounds.to_numpy(float).ravel()
+        look: dict[str, Any] = {"color": "0.25", "marker": marker, "markersize": 14}
+        (lines[name],) = ax.plot(bounds[name], dashes, label=label, **look)
+    ceiling = ax.axhline(2, color="0.7", linewidth=1.6, zorder=0, label="Largest possible loss, 2")
+    return lines | {"largest loss": ceiling}
 
 
 def _log_axis(ax: Axes, shown: np.ndarray) -> None:

@@ -24,7 +24,7 @@ BOUNDS = {
 
 # From Paul Tol's colour-blind-safe schemes; none is taken by a shipped solver.
 _SPARE_COLOURS = ("#AA4499", "#117733", "#CC6677", "#44AA99", "#664400", "#777777")
-_SPARE_MARKERS = ("<", ">", "p", "d", "8")
+_SPARE_MARKERS = ("<", ">", "p", "H", "8")
 
 
 def solver_style(name: str, spec: dict[str, Any]) -> dict[str, Any]:

@@ -9,16 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from stls import bounds
-from stls.atomic import replacing
 
 from ..config.grid import Point
 from ..runner.design import covariance, true_map
 from ..runner.store import Store
 from ..runner.sweep import Sweep
-from .table import BOUNDS, FORMAT, SCHEMA
+from .table import BOUNDS, FORMAT, SCHEMA, writer
 
 _CHUNK = 50_000
 
@@ -30,15 +28,16 @@ def write(path: Path, sweep: Sweep, store: Store) -> None:
         "config": sweep.config,
         "seed": sweep.config["seed"],
         "code": sweep.code,
+        "started": [solver.name for solver in sweep.solvers if "start" in solver.takes],
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in ("stls", "scipy", "pandas", "pyarrow")}
         | sweep.libraries,
     }
     schema = SCHEMA.with_metadata({"stls": json.dumps(provenance)})
     rows = _rows(sweep, store)
-    with replacing(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
+    with writer(path, schema) as file:
         while chunk := list(islice(rows, _CHUNK)):
-            writer.write_table(pa.table(list(zip(*chunk, strict=True)), schema=schema))
+            file.write_table(pa.table(list(zip(*chunk, strict=True)), schema=schema))
 
 
 def _rows(sweep: Sweep, store: Store) -> Iterator[tuple[Any, ...]]:

@@ -16,12 +16,13 @@ def by_point(table: pd.DataFrame, keys: list[str], metric: str) -> pd.DataFrame:
 
 
 def by_solver(table: pd.DataFrame, config: Config) -> str:
-    """A few lines for the terminal: each solver's means over the whole sweep, and its failures."""
+    """A few lines for the terminal: each solver's means over the whole sweep, and its troubles."""
     # Points share their replicates' data, so only whole replicates are independent.
     groups = table.groupby(["solver", "replicate"])[_SHOWN].mean().groupby("solver")
     shown = groups.mean().map("{:.3g}".format) + groups.sem().map(" ± {:.1g}".format)
     shown = shown.replace(" ± nan", "", regex=True).replace("nan", "-")
-    shown["failed"] = (table["status"] == "failed").groupby(table["solver"]).sum()
+    for status in ("step_limit", "failed"):
+        shown[status] = (table["status"] == status).groupby(table["solver"]).sum()
     over = " and ".join([*swept(config), "replicates"])
     lines = shown.loc[list(config["solvers"])].rename_axis(None).to_string()
     return f"means over {over}, ± standard error\n{lines}"

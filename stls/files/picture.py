@@ -1,16 +1,14 @@
 """The two sets before and after the map, with pairs coloured by confidence."""
 
-import warnings
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from ..checks import Floats
-from ..drawing import RC
+from ..drawing import style
 from ..fit import Fit, spare
 from .points import PointFile
 
@@ -18,8 +16,7 @@ _MAX_POINTS = 5000
 
 
 def save(fit: Fit, first: PointFile, second: PointFile, path: Path) -> None:
-    # A file's name may need glyphs that the font lacks, which is no reason for a warning.
-    with matplotlib.rc_context(RC), warnings.catch_warnings(action="ignore", category=UserWarning):
+    with style():
         _figure(fit, first, second).savefig(path, dpi=200)
 
 

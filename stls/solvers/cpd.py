@@ -19,10 +19,12 @@ with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
 MAX_ROWS = 10_000
 # Weights underflow gradually, as pycpd's do. This keeps their powers and reciprocals in range.
 _HEADROOM = 2.0**100
-_TAYLOR = np.array([1 / factorial(k) for k in range(12, -1, -1)])
+# Adding this rounds to a whole number k, and leaves the exponent of 2^k _HEADROOM in the low bits.
+_ROUNDER = 1.5 * 2.0**52 + 1023 + 100
+_TAYLOR = np.array([1 / factorial(k) for k in range(13)])
 
 
-def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine") -> Fit:
+def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine", max_steps: int = 100) -> Fit:
     """Register Y1 onto Y2 by coherent point drift, then assign on squared distances.
 
     The paper's outside baseline. It takes no start, and finds only maps near the identity.
@@ -30,6 +32,7 @@ def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine") -> Fit:
     Args:
         Y1, Y2: n x p point sets, n at most 10,000.
         kind: "affine", or "rigid" for a turn and one scale when p is 2 or 3.
+        max_steps: pycpd's default, which often stops it early: see `fit.status`.
 
     >>> Y = np.array([[0, 0], [4, 0], [0, 1], [5, 3], [2, 7]])
     >>> cpd(Y, 2 * Y[::-1] + 1).pairing
@@ -37,6 +40,8 @@ def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine") -> Fit:
     """
     if kind not in _KINDS:
         raise InputError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}")
+    if not (isinstance(max_steps, int | np.integer) and max_steps >= 1):
+        raise InputError(f"max_steps must be a whole number of at least 1, not {max_steps!r}")
     Y1, Y2 = as_sets(Y1, Y2)
     n, p = Y1.shape
     if n > MAX_ROWS:
@@ -46,7 +51,7 @@ def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine") -> Fit:
     source, centre1, scale1 = _standardise(Y1, "Y1")
     target, centre2, scale2 = _standardise(Y2, "Y2")
     # For centred sets of unit r.m.s., pycpd's first variance comes to 2.
-    em = _KINDS[kind](X=target, Y=source, sigma2=2.0)
+    em = _KINDS[kind](X=target, Y=source, sigma2=2.0, max_iterations=int(max_steps))
     moved, _ = em.register()
     pairing = assign(target, moved)
     R = (em.B if kind == "affine" else em.s * em.R) * (scale2 / scale1)
@@ -139,10 +144,12 @@ def _normalise(weights: Floats, total: float) -> None:
 def _exponentiate(values: Floats, rate: float) -> None:
     """exp(rate * value) in place, to double precision. numba's own exp does not vectorise."""
     for j in range(len(values)):
-        x = max(rate * values[j], -750.0)
-        whole = np.floor(x * (1 / np.log(2)) + 0.5)
-        x, series = x - whole * np.log(2), 0.0
-        for k in range(len(_TAYLOR)):
-            series = series * x + _TAYLOR[k]
-        power = np.int64((np.int64(np.int32(whole)) + 1123) << 52).view(np.float64)
-        values[j] = (series * power if whole > -1076 else 0.0) * (1 / _HEADROOM)
+        x = rate * values[j]
+        rounded = x * (1 / np.log(2)) + _ROUNDER
+        rest = x - (rounded - _ROUNDER) * np.log(2)
+        even, odd = _TAYLOR[12], _TAYLOR[11]  # two short chains of products outrun one long one
+        for k in range(10, 0, -2):
+            even, odd = even * rest**2 + _TAYLOR[k], odd * rest**2 + _TAYLOR[k - 1]
+        series = even * rest**2 + (odd * rest + 1)
+        power = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+        values[j] = (series * power if x > -746 else 0.0) * (1 / _HEADROOM)

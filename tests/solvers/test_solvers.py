@@ -50,6 +50,13 @@ def test_cpd_gives_stock_pycpds_pairing_and_map(kind, p, n, sigma):
         np.testing.assert_allclose(fit.transform(Y1), expected, atol=1e-6)
 
 
+def test_cpd_can_run_past_pycpds_limit():
+    problem = stls.simulate(100, seed=1)
+    early, fit = (stls.cpd(problem.Y1, problem.Y2, max_steps=steps) for steps in (100, 10_000))
+    assert (early.status, fit.status) == ("step_limit", "converged")
+    assert np.array_equal(fit.pairing, plain.cpd(problem.Y1, problem.Y2, steps=10_000))
+
+
 @pytest.mark.parametrize("cost", COSTS)
 @given(seeds, st.integers(8, 40), st.integers(1, 3))
 def test_no_alta_step_raises_the_objective(cost, seed, n, p):
@@ -160,7 +167,7 @@ GOOD = np.random.default_rng(0).random((6, 2))
     ],
 )
 def test_bad_sets_name_the_cause(name, Y1, Y2, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(stls.InputError, match=cause):
         SOLVERS[name](Y1, Y2)
 
 
@@ -168,7 +175,7 @@ def test_bad_sets_name_the_cause(name, Y1, Y2, cause):
     "start", [[0, 1, 2], [0, 0, 2, 3, 4, 5], [1, 2, 3, 4, 5, 6], list("abcdef")]
 )
 def test_a_start_must_be_a_permutation(start):
-    with pytest.raises(ValueError, match="start must be a permutation"):
+    with pytest.raises(stls.InputError, match="start must be a permutation"):
         stls.alta(GOOD, GOOD, start=start)
 
 
@@ -179,11 +186,12 @@ def test_a_start_must_be_a_permutation(start):
         (stls.cpd, (10_001, 2), "limited to 10,000"),
         (SOLVERS["cpd_rigid"], (9, 4), "p = 2 or 3"),
         (partial(stls.alta, cost="c5"), (9, 2), "cost must be one of"),
+        (partial(stls.cpd, max_steps=0), (9, 2), "max_steps must be"),
         (stls.match, (500_001, 1), "limit of 500,000 rows"),
     ],
 )
 def test_limits_are_refused(solver, shape, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(stls.InputError, match=cause):
         solver(np.ones(shape), np.ones(shape))
 
 

@@ -39,3 +39,17 @@ def test_figures_with_overrides_keep_off_the_papers_files(cli, folder):
     (page,) = folder.glob("figures/README-*.md")
     assert "no data" in page.read_text()
     assert not list(folder.glob("results/figure?.parquet"))
+
+
+def test_claims_about_cpd_rest_on_the_converged_one(folder):
+    tables = {name: pd.read_parquet(path) for name, path in FIGURES.items()}
+    for rows in (tables["figure3"], tables["figure4"]):
+        assert set(rows.query("solver == 'cpd_converged'")["status"]) == {"converged"}
+        rows.loc[rows["solver"] == "cpd", "loss"] = float("nan")
+    means = [contrast.mean for build in claims.CLAIMS.values() for contrast in build(tables)]
+    assert pd.notna(means).all()
+    tables["figure4"].loc[tables["figure4"]["solver"] == "cpd_converged", "loss"] = 0
+    (build,) = (build for claim, build in claims.CLAIMS.items() if "CPD" in claim)
+    assert claims.verdict(list(build(tables))) == "fails"
+    report.write(folder / "README.md", FIGURES)
+    assert "| stopped at a step limit | cpd: 120 of 120 |" in (folder / "README.md").read_text()

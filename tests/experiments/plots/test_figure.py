@@ -1,5 +1,11 @@
-import pytest
+import re
+from pathlib import Path
 
+import pandas as pd
+import pytest
+from helpers import ROOT
+
+from stls import drawing
 from stls.experiments.config import compose
 from stls.experiments.plots import figure
 
@@ -38,3 +44,48 @@ def test_plots_are_drawn_from_the_parquet_alone(cli, folder, overrides):
         path.unlink()
     assert cli("plot --jobs 1")[0] == 0
     assert {path: path.read_bytes() for path in drawn} == drawn
+
+
+def test_a_matplotlibrc_changes_nothing(cli, shell, write, folder):
+    cli("run figure1 n=20 replicates=2 --jobs 1")
+    drawn = {path: path.read_bytes() for path in folder.glob("figures/*.png")}
+    write(
+        "matplotlibrc", "text.usetex: True\naxes.formatter.use_mathtext: True\nsavefig.bbox: tight"
+    )
+    assert shell("plot")[0] == 0
+    assert {path: path.read_bytes() for path in drawn} == drawn
+    assert shell(f"match {ROOT}/examples/a.csv {ROOT}/examples/b.csv --plot p.png")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("overrides", "words"),
+    [
+        ("solvers=aloa", "Solvers start at the truth"),
+        ("solvers=aloa corruption=0.25", "Solvers start from the truth, 25% shuffled"),
+        ("solvers=aloa corruption=0,1", "Solvers start from the truth, partly shuffled"),
+        ("solvers=[aloa,cpd] corruption=1", "random pairing; no start for CPD (100 steps)"),
+        ("solvers=cpd", "No solver is given a start"),
+    ],
+)
+def test_the_subtitle_says_where_solvers_start(cli, overrides, words):
+    assert drawn(cli, overrides).get_suptitle().endswith(words)
+
+
+def test_labels_in_the_legend(cli, write):
+    write("conf/solver/a.yaml", r"{function: stls.aloa, label: $\sigma$ fit}")
+    write("conf/solver/b.yaml", "{function: stls.alta, label: _from $5 to $6}")
+    texts = drawn(cli, "solvers=[a,b]").legends[0].get_texts()
+    labels = {text.get_text(): text.get_parse_math() for text in texts}
+    assert labels == {r"$\sigma$ fit": True, "_from $5 to $6": False}
+
+
+def test_the_worst_loss_is_that_of_the_solvers_with_a_start(cli, folder):
+    line = drawn(cli, "solvers=[aloa,alta_c1,cpd]", "worst_loss").axes[0].lines[0]
+    rows = pd.read_parquet(next(folder.glob("results/*.parquet"))).query("solver != 'cpd'")
+    assert list(line.get_ydata()) == [rows["loss"].max()]
+
+
+def drawn(cli, overrides, panel="loss"):
+    out = cli(f"run figure1 n=30 sigma=0.1 replicates=3 plots={{}} --jobs 1 {overrides}")[1]
+    with drawing.style():
+        return figure.compose(Path(re.search(r"wrote (\S+)", out)[1]), [panel])
