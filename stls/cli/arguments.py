@@ -58,7 +58,7 @@ def parse(argv: Sequence[str]) -> Namespace:
 
 def _match_arguments(match: ArgumentParser) -> None:
     match.epilog = "Exit status: 0 reliable, 3 not reliable, 2 bad input."
-    match.add_argument("first", type=_path, help="CSV, TSV, text, .npy or parquet")
+    match.add_argument("first", type=_path, help="a table, landmarks, a mesh or word vectors")
     match.add_argument("second", type=_path, help="the same kinds")
     for flag, purpose in {
         "--out": "the pairs, as CSV or parquet (default: print them)",
@@ -69,7 +69,8 @@ def _match_arguments(match: ArgumentParser) -> None:
     }.items():
         match.add_argument(flag, type=_path, metavar="FILE", help=purpose)
     twice = "; give it twice if the files differ"
-    match.add_argument("--id", action="append", metavar="COLUMN", help=f"the id column{twice}")
+    ids = f"the id column, or none to number the rows{twice}"
+    match.add_argument("--id", action="append", metavar="COLUMN", help=ids)
     match.add_argument("--columns", action="append", metavar="X,Y", help=f"the coordinates{twice}")
     match.add_argument("--seed", type=int, default=0, help="for the random starts (default: 0)")
 

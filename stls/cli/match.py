@@ -1,8 +1,10 @@
 """`stls match`."""
 
+import io
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import combinations
 from pathlib import Path
@@ -43,8 +45,13 @@ def main(args: Namespace) -> int:
         stage("writing")
         _save(fit, first, second, outputs)
     if not args.out:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # as with --out, so that every id survives
+            sys.stdout.reconfigure(encoding="utf-8")
         write.print_table(write.pairs(fit, first, second), sys.stdout)
-    lines = _summary(fit, first, second) + [f"wrote {path}" for path in outputs.values()]
+    lines = _summary(fit, first, second)
+    if pairs:
+        lines.insert(2, f"{args.known}: {len(pairs):,} known pairs")
+    lines += [f"wrote {path}" for path in outputs.values()]
     print("\n".join(lines), file=sys.stdout if args.out else sys.stderr)
     return 0 if fit.reliable else NOT_RELIABLE
 
@@ -74,10 +81,12 @@ def _read(args: Namespace) -> tuple[PointFile, PointFile]:
         raise InputError("give --id and --columns once for both files, or twice, once for each")
     first = points.read(args.first, ids[0], columns[0])
     second = points.read(args.second, ids[-1], columns[-1])
+    first, second = points.reconciled(first, second, chosen=bool(args.columns))
     if len(first.names) != len(second.names):
         raise InputError(
-            f"the files need the same number of coordinates, but {first.path} has {_axes(first)}"
-            f" and {second.path} has {_axes(second)}: choose with --columns or --id"
+            f"the files need the same number of coordinates, but {first.path} has"
+            f" {_listed(first.names)} and {second.path} has {_listed(second.names)}:"
+            " choose with --columns or --id"
         )
     return first, second
 
@@ -99,22 +108,30 @@ def _save(fit: Fit, first: PointFile, second: PointFile, outputs: dict[str, Path
 
 def _summary(fit: Fit, first: PointFile, second: PointFile) -> list[str]:
     assert fit.confidence is not None
-    count = np.count_nonzero(fit.pairing >= 0)
-    lines = [
-        f"{file.path}: {len(file.ids):,} rows, {len(file.ids) - count:,} unpaired;"
-        f" coordinates {_axes(file)};"
-        + (f" ids from {file.id_name}" if file.id_name else " rows numbered from 0")
-        for file in (first, second)
-    ]
+    count = int(np.count_nonzero(fit.pairing >= 0))
     expected, sure = fit.confidence.sum(), np.count_nonzero(fit.confidence >= 0.9)
     return [
-        *lines,
+        *(_description(file, count) for file in (first, second)),
         f"{count:,} pairs: about {expected:,.0f} should be right; {sure:,} are 90% sure",
         f"noise: about {fit.noise:.2g}, in the units of {second.path}",
         f"{'reliable' if fit.reliable else 'NOT RELIABLE'}: {fit.reason}",
     ]
 
 
-def _axes(file: PointFile) -> str:
-    names = file.names if len(file.names) <= 4 else [*file.names[:2], "...", file.names[-1]]
-    return f"{len(file.names)} ({', '.join(names)})"
+def _description(file: PointFile, paired: int) -> str:
+    rows = len(file.ids) + len(file.unplaced)
+    parts = [
+        f"{file.path}: {rows:,} rows, {rows - paired:,} unpaired",
+        f"coordinates {_listed(file.names)}",
+        f"ids from {file.id_name}" if file.id_name else "rows numbered from 0",
+    ]
+    if len(file.unplaced):
+        parts.append(f"landmarks not placed {_listed(file.unplaced.to_pylist())}")
+    if file.skipped:
+        parts.append(f"title or comment lines {_listed(file.skipped)}")
+    return "; ".join(parts)
+
+
+def _listed(items: Sequence[object]) -> str:
+    shown = items if len(items) <= 4 else [*items[:2], "...", items[-1]]
+    return f"{len(items)} ({', '.join(map(str, shown))})"

@@ -1,11 +1,15 @@
 """Read the pairs known in advance: the first file's ids, then the second's."""
 
+import re
 from pathlib import Path
 
 from ..errors import InputError
-from . import tables, text
+from . import cells, formats, text
 from .points import PointFile
 from .write import as_text
+
+_Rows = dict[str, list[str]]  # cells, by their place in the file
+_Lookup = dict[str, int]
 
 
 def read(path: Path, first: PointFile, second: PointFile) -> list[tuple[int, int]]:
@@ -13,17 +17,14 @@ def read(path: Path, first: PointFile, second: PointFile) -> list[tuple[int, int
     lookups = [_rows_by_id(file) for file in (first, second)]
     pairs: dict[tuple[int, int], None] = {}
     partners: list[dict[int, int]] = [{}, {}]
-    order = 1
-    for place, cells in _rows(path):
-        ids = [*cells, ""][:2][::order]
-        found = [lookup.get(each) for lookup, each in zip(lookups, ids, strict=True)]
-        if not pairs and found == [None, None]:  # a title or a header
-            order = -1 if [each.casefold() for each in cells[:2]] == ["row2", "row1"] else 1
+    every = lookups[0] | lookups[1]
+    for place, ids in _below_header(_rows(path, every), every).items():
+        if len(ids) < 2:
+            raise InputError(f"{path}, {place}: expected two ids")
+        if "" in ids:  # an unpaired row
             continue
-        if "" in ids and len(cells) > 1:  # an unpaired row
-            continue
-        for file, each, row in zip((first, second), ids, found, strict=True):
-            if row is None:
+        for file, each, lookup in zip((first, second), ids, lookups, strict=True):
+            if each not in lookup:
                 raise InputError(f"{path}, {place}: {file.path} has no id {each!r}")
         rows = lookups[0][ids[0]], lookups[1][ids[1]]
         for side in (0, 1):
@@ -37,18 +38,42 @@ def read(path: Path, first: PointFile, second: PointFile) -> list[tuple[int, int
     return list(pairs)
 
 
-def _rows_by_id(file: PointFile) -> dict[str, int]:
+def _rows_by_id(file: PointFile) -> _Lookup:
     rows = {str(each): row for row, each in enumerate(file.ids.to_pylist())}
-    return {as_text(each): row for each, row in rows.items()} | rows
+    return {as_text(each).strip() or each: row for each, row in rows.items()} | rows
 
 
-def _rows(path: Path) -> list[tuple[str, list[str]]]:
-    if path.suffix.lower() in tables.BINARY:
-        columns = [column.to_pylist() for column in tables.read(path).columns[:2]]
-        return [
-            (f"row {row}", ["" if cell is None else str(cell) for cell in cells])
-            for row, cells in enumerate(zip(*columns, strict=True))
-        ]
-    lines, _ = text.read_lines(path)
-    separator = (text.separators(lines) or text.separators(lines[-1:]) or ",")[0]
-    return [(f"line {line.number}", text.split(line, separator)) for line in lines]
+def _rows(path: Path, ids: _Lookup) -> _Rows:
+    if path.suffix.lower() in formats.BINARY:
+        table = formats.read(path)
+        columns = [cells.as_ids(column).to_pylist() for column in table.columns]
+        header = {"header": table.names} if table.names and "row1" in table.names else {}
+        return header | {
+            f"row {k}": ["" if cell is None else str(cell) for cell in row]
+            for k, row in enumerate(zip(*columns, strict=True))
+        }
+    with formats.reading(path):
+        lines = text.read_lines(path, quoted=True)
+        separator = text.separator(list(lines.values()), ids.__contains__)
+        rows = {f"line {k}": text.split(line, separator) for k, line in lines.items()}
+    return {place: row for place, row in rows.items() if row[0] in ids or row[0][:1] != "#"}
+
+
+def _below_header(rows: _Rows, ids: _Lookup) -> _Rows:
+    """The two ids of each row. Titles and one header may come first, if they are unlike any id."""
+    shapes, body = set(map(_shape, ids)), list(rows.items())
+    start, columns, headed = 0, [0, 1], False
+    for k, (_, row) in enumerate(body):
+        if {"row1", "row2"} <= {*(names := [cell.casefold() for cell in row])}:
+            start, columns = k + 1, [names.index("row1"), names.index("row2")]
+            break
+        if shapes.intersection(map(_shape, row[:2])):
+            break
+        if not headed:
+            start, headed = k + 1, len(row) == len(body[-1][1]) and all(row[:2])
+    return {place: [row[k] for k in columns if k < len(row)] for place, row in body[start:]}
+
+
+def _shape(cell: str) -> str:
+    """What is left of an id whose letter case or digits are mistyped."""
+    return re.sub(r"\d", "0", cell.casefold())

@@ -1,7 +1,6 @@
 """Tell a table's ids from its coordinates."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +10,9 @@ import pyarrow as pa
 from ..checks import Floats
 from ..errors import InputError, require
 from ..matching.inputs import check_size
-from . import cells, tables
-from .text import Table
-
-_ID = re.compile(r"(?i:(.*[ _.-])?id|name|label)|.*[a-z]I[dD]")
-_INDEX = re.compile(r"|#|index|idx|unnamed: \d+", re.IGNORECASE)
-_AXIS = re.compile(r"[a-z]\d*|time", re.IGNORECASE)
-_SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
+from . import cells, formats, ids
+from .names import coordinates
+from .table import Table
 
 
 class PointFile(NamedTuple):
@@ -28,51 +23,94 @@ class PointFile(NamedTuple):
     names: list[str]
     ids: pa.Array
     id_name: str | None
+    unplaced: pa.Array  # the ids of landmarks that have no position, and so are not among `ids`
+    skipped: Sequence[int]  # the lines taken as titles, units or comments
+    doubtful: int  # the line of the first row, if that may be a header
 
 
 def read(path: Path, id_column: str | None = None, columns: str | None = None) -> PointFile:
-    table = tables.read(path)
-    if not table.columns or len(table.columns[0]) == 0:
+    table = formats.read(path)
+    if not table.columns or len(table.columns[0]) == len(table.unplaced):
         raise InputError(f"{path} has no rows")
-    names = table.names or [str(k) for k in range(len(table.columns))]
+    chosen = [k for name in columns.split(",") for k in _find(path, table, name)] if columns else []
+    others = sorted({k for k in range(len(table.columns)) if not _is_padding(table, k)} - {*chosen})
+    labels = ids.labels(path, table, others)
+    numbered = (id_column or "").strip().casefold() == "none"
+    given = _find(path, table, id_column)[:1] if id_column is not None and not numbered else []
+    key = None if numbered else ids.choose(path, table, given or labels, bool(given))
+    if key is None and 0 in {*others} - {*labels} and ids.has_counter(path, table, bool(chosen)):
+        key, labels = None if numbered else 0, [0, *labels]
 
-    def where(row: int, k: int) -> str:
-        place = f"line {table.lines[row]}" if table.lines else f"row {row}"
-        return f"{path}, {place}, column {names[k]!r}"
-
-    chosen = [k for name in columns.split(",") for k in _find(path, names, name)] if columns else []
-    others = [k for k in range(len(names)) if k not in chosen and not _is_padding(table, k)]
-    labels = _labels(table, others)
-    if id_column is not None:
-        labels.insert(0, _find(path, names, id_column)[0])
-    elif not labels and 0 in others and _counts_rows(path, table, sure=bool(chosen)):
-        labels = [0]
-    chosen = chosen or [
-        k for k in others if k not in labels and not cells.is_remarks(table.columns[k])
-    ]
-    if not chosen:
-        raise InputError(f"{path} has no coordinates, only ids")
-    check_size(len(table.columns[0]), len(chosen), str(path))
-    coordinates = [table.columns[k] for k in chosen]
+    chosen = chosen or _axes(path, table, [k for k in others if k not in given + labels])
+    rows = np.arange(len(table.columns[0]))
+    check_size(len(rows), len(chosen), str(path))
+    placed = np.delete(rows, list(table.unplaced))
     points = cells.numbers(
-        coordinates, table.separator == ";", lambda row, k: where(row, chosen[k])
+        [table.columns[k].take(placed) if table.unplaced else table.columns[k] for k in chosen],
+        table.decimal_comma,
+        lambda row, k: table.where(path, placed[row], chosen[k]),
     )
-    axes = [names[k] for k in chosen] if table.names else [f"x{k}" for k in range(len(chosen))]
-    if not labels:
-        return PointFile(path, points, axes, pa.array(np.arange(len(points))), None)
-    _check_ids(table.columns[labels[0]], lambda row: where(row, labels[0]))
-    id_name = repr(names[labels[0]]) if table.names and names[labels[0]] else f"column {labels[0]}"
-    return PointFile(path, points, axes, table.columns[labels[0]], id_name)
+    axes = [table.names[k] if table.names else f"x{j}" for j, k in enumerate(chosen)]
+    if key is None:
+        every, id_name = pa.array(rows), None
+    else:
+        every = cells.as_ids(table.columns[key])
+        id_name = repr(table.names[key]) if table.names and table.names[key] else f"column {key}"
+    unplaced = every.take(np.delete(rows, placed))
+    return PointFile(
+        path, points, axes, every.take(placed), id_name, unplaced, table.skipped, table.doubtful
+    )
 
 
-def _find(path: Path, names: list[str], wanted: str) -> list[int]:
+def reconciled(first: PointFile, second: PointFile, chosen: bool) -> tuple[PointFile, PointFile]:
+    """Settle what one file alone leaves open. `chosen`: the user named the coordinates."""
+    if first.doubtful and second.doubtful:
+        first, second = _beheaded(first), _beheaded(second)
+    if {len(first.names), len(second.names)} == {2, 3} and not chosen:
+        first, second = _flattened(first), _flattened(second)
+    return first, second
+
+
+def _beheaded(file: PointFile) -> PointFile:
+    """With its first row taken as a header after all."""
+    kept = file.ids[1:] if file.id_name else file.ids[:-1]
+    skipped = sorted([*file.skipped, file.doubtful])
+    return file._replace(points=file.points[1:], ids=kept, skipped=skipped, doubtful=0)
+
+
+def _flattened(file: PointFile) -> PointFile:
+    """Without the constant z that some tools write for a flat image."""
+    if len(file.names) == 3 and len(np.unique(file.points[:, 2])) == 1:
+        return file._replace(points=file.points[:, :2], names=file.names[:2])
+    return file
+
+
+def _axes(path: Path, table: Table, places: list[int]) -> list[int]:
+    if table.axes:
+        return list(table.axes)
+    places = [k for k in places if cells.has_numbers(table.columns[k])]
+    if not places:
+        raise InputError(f"{path} has no coordinates, only ids")
+    if not table.names:
+        return places
+    names = [table.names[k] for k in places]
+    if (found := coordinates(names)) is None:
+        raise InputError(
+            f"{path}: it is unclear which columns are the coordinates; name them with --columns,"
+            f" from {', '.join(names[:20])}{', ...' * (len(names) > 20)}"
+        )
+    return [places[k] for k in found]
+
+
+def _find(path: Path, table: Table, wanted: str) -> list[int]:
     """By name in any letter case, then as a column of lists, then by position from 0."""
+    names = [table.name(k) for k in range(len(table.columns))]
     wanted, folded = wanted.strip(), [name.casefold() for name in names]
     if wanted in names:
         return [names.index(wanted)]
     if wanted.casefold() in folded:
         return [folded.index(wanted.casefold())]
-    if parts := [k for k, name in enumerate(names) if wanted and name.startswith(f"{wanted}.")]:
+    if parts := [k for k, name in enumerate(folded) if name.startswith(f"{wanted.casefold()}.")]:
         return parts
     if not (wanted.isdecimal() and int(wanted) < len(names)):
         require(wanted, names, f"column in {path},")
@@ -80,53 +118,6 @@ def _find(path: Path, names: list[str], wanted: str) -> list[int]:
 
 
 def _is_padding(table: Table, k: int) -> bool:
-    return not (table.names and table.names[k]) and cells.is_blank(table.columns[k])
-
-
-def _labels(table: Table, places: list[int]) -> list[int]:
-    """The columns that label rows, the best id first: names, then ids, then an index."""
-    untyped = table.lines is not None
-    headers = {k: table.names[k] for k in places} if table.names else {}
-    index = [k for k in places[:1] if k in headers and _INDEX.fullmatch(headers[k])]
-    ids = [k for k in headers if _ID.fullmatch(headers[k])]
-    ids.sort(key=lambda k: (headers[k].casefold() != "id", not _is_distinct(table.columns[k])))
-    first = [
-        k for k in places[len(index) : len(index) + 1] if cells.is_names(table.columns[k], untyped)
-    ]
-    # A repeating first column, such as a species, gives way to an id.
-    first_leads = not (first and ids) or _is_distinct(table.columns[first[0]])
-    labels = [*first, *ids, *index] if first_leads else [*ids, *first, *index]
-    return list(dict.fromkeys(labels))
-
-
-def _is_distinct(column: pa.Array) -> bool:
-    return len(column.unique()) == len(column)
-
-
-def _counts_rows(path: Path, table: Table, sure: bool) -> bool:
-    """Whether the first column is a row count. `sure`: it is known not to be a coordinate."""
-    if len(table.columns) == 1 or not cells.numbers_rows(table.columns[0]):
-        return False
-    if sure or table.names:
-        return sure or not _AXIS.fullmatch((table.names or [""])[0])
-    if table.lines and len(table.lines) >= 8:
-        everything = ",".join(map(str, range(min(len(table.columns), 4))))
-        raise InputError(
-            f"{path}: the first column counts the rows, so it may be an id or a coordinate;"
-            f" say --id 0, or --columns {everything}{',...' * (len(table.columns) > 4)}"
-        )
-    return False
-
-
-def _check_ids(column: pa.Array, where: Callable[[int], str]) -> None:
-    ids, seen = column.to_pylist(), set()
-    for row, each in enumerate(ids):
-        if each is None or each == "":
-            raise InputError(f"{where(row)}: the id is missing")
-        if each in seen:
-            raise InputError(
-                f"{where(row)}: the id {each!r} is used twice; choose another with --id"
-            )
-        seen.add(each)
-    if _SUMMARY.fullmatch(str(ids[-1])) and len(ids) < 1000:  # a vocabulary may end in such a word
-        raise InputError(f"{where(len(ids) - 1)}: {ids[-1]!r} looks like a summary row; remove it")
+    column, named = table.columns[k], table.names and table.names[k]
+    blank = column.type == pa.string() and column[0].as_py() == ""
+    return blank and not named and bool(cells.matches(column, "").all())

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from pathlib import Path
 from typing import TextIO
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..fit import Fit, spare
-from .cells import NUMBER
+from .cells import is_number
 from .points import PointFile
 
 TABLES = (".csv", ".tsv", ".txt", ".parquet")
@@ -23,13 +22,18 @@ def pairs(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
     left = spare(fit.pairing, len(first.ids))
     rows1 = np.concatenate([fit.pairing, left])
     rows2 = np.concatenate([np.arange(len(second.ids)), np.full(len(left), -1)])
-    return pa.table(
+    placed = pa.table(
         {
             "row1": first.ids.take(pa.array(rows1, mask=rows1 < 0)),
             "row2": second.ids.take(pa.array(rows2, mask=rows2 < 0)),
             "confidence": np.concatenate([fit.confidence, np.zeros(len(left))]).round(4),
         }
     )
+    unplaced = [
+        pa.table({name: file.unplaced, "confidence": np.zeros(len(file.unplaced))})
+        for name, file in (("row2", second), ("row1", first))
+    ]
+    return pa.concat_tables([placed, *unplaced], promote_options="default")
 
 
 def mapped(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
@@ -40,7 +44,8 @@ def mapped(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
 
 def save_table(table: pa.Table, path: Path) -> None:
     if path.suffix.lower() == ".parquet":
-        pq.write_table(table, path)
+        with path.open("wb") as sink:  # pyarrow takes a path with a colon for a URI
+            pq.write_table(table, sink)
         return
     with path.open("w", encoding="utf-8", newline="") as file:
         print_table(table, file, "\t" if path.suffix.lower() == ".tsv" else ",")
@@ -59,7 +64,7 @@ def print_table(table: pa.Table, file: TextIO, separator: str = ",") -> None:
 
 def as_text(cell: str) -> str:
     """With an apostrophe in front if a spreadsheet would take it for a formula."""
-    risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(NUMBER, cell)
+    risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not is_number(cell)
     return f"'{cell}" if risky else cell
 
 

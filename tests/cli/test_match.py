@@ -1,4 +1,6 @@
+import io
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -99,6 +101,74 @@ def test_refusals_write_nothing(cli, problem, write, folder, arguments, cause):
     assert status == 2
     assert cause in err
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("row1,row2\nsome,thing\np2,q2", "line 2: a.csv has no id 'some'"),
+        ("left,right\nsome,thing\np2,q2", "line 2: a.csv has no id 'some'"),
+        ("P1,Q1\np2,q2", "line 1: a.csv has no id 'P1'"),
+        ("P1,Q1\nP2,Q2", "line 1: a.csv has no id 'P1'"),
+        ("p2,q2\np3", "line 2: expected two ids"),
+    ],
+)
+def test_a_mistyped_known_pair_is_named(cli, problem, write, text, cause):
+    write("k.csv", text)
+    status, _, err = cli("match a.csv b.csv --known k.csv")
+    assert status == 2
+    assert cause in err
+
+
+@pytest.mark.parametrize("name", ["p.csv", "p.tsv", "p.parquet"])
+def test_pairs_with_awkward_ids_come_back_as_known(cli, problem, name):
+    save("a.csv", ["#", "#2", 'a\n"b"', "a;b", *IDS[4:]], problem.Y1)
+    Path("a.csv").write_text(Path("a.csv").read_text().replace("#2", '"#2"'))
+    cli(f"match a.csv b.csv --out {name}")
+    assert f"{name}: 27 known pairs" in cli(f"match a.csv b.csv --known {name}")[2]
+
+
+def test_a_colon_in_a_path(cli, problem, folder):
+    (folder / "in-10:30").mkdir()
+    pd.read_csv("a.csv").to_parquet(folder / "in-10:30/a.parquet")
+    assert cli("match in-10:30/a.parquet b.csv --out run-10:30/p.parquet")[0] == 0
+    assert len(pd.read_parquet(folder / "run-10:30/p.parquet")) == 30
+
+
+def test_printed_pairs_are_utf8_on_any_console(shell, problem):
+    ids = [f"点{k}" for k in range(30)]
+    save("a.csv", ids, problem.Y1)
+    console = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    status, out, _ = shell("match a.csv b.csv", env=console, encoding="utf-8")
+    assert status == 0
+    assert sorted(pd.read_csv(io.StringIO(out))["row1"]) == sorted(ids)
+
+
+def test_a_first_line_of_0_1_is_a_header_only_in_both_files(cli, problem):
+    for name, values in (("c.csv", problem.Y1), ("d.csv", problem.Y2)):
+        pd.DataFrame(values).to_csv(name, index=False)
+    assert "c.csv: 31 rows" in cli("match c.csv b.csv")[2]
+    assert list(pd.read_csv(io.StringIO(cli("match c.csv d.csv")[1]))["row1"]) == list(
+        problem.truth
+    )
+
+
+def test_a_constant_z_gives_way_to_a_flat_file(cli, problem):
+    pd.read_csv("a.csv").assign(z=0.0).to_csv("a.csv", index=False)
+    status, _, err = cli("match a.csv b.csv")
+    assert status == 0
+    assert "a.csv: 30 rows, 3 unpaired; coordinates 2 (x, y)" in err
+
+
+def test_what_was_left_out_is_reported(cli, problem, write):
+    lines = [f"{x + 9} {y + 9}" for x, y in problem.Y1]
+    write("a.tps", "\n".join(["LM=31", *lines, "-1 -1"]))
+    write("b.csv", "Right wing\n" + Path("b.csv").read_text())
+    status, out, err = cli("match a.tps b.csv")
+    assert (status, out.splitlines()[-1]) == (0, "30,,0.0")
+    assert "31 rows, 4 unpaired" in err
+    assert "landmarks not placed 1 (30)" in err
+    assert "title or comment lines 1 (1)" in err
 
 
 def test_a_failure_while_saving_leaves_earlier_files_as_they_were(

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from stls.errors import InputError
 from stls.files import points
 
 POINTS = [[1.5, -2.25], [3.0, 4.125], [-0.5, 0.001]]
@@ -34,7 +35,21 @@ BARE = "1.5,-2.25\n3,4.125\n-0.5,1e-3\n"
         ("# id x y\n30 1.5 -2.25\n10 3 4.125\n20 -0.5 0.001", ["30", "10", "20"]),
         (BARE, NUMBERED),
         ("x,y\n" + BARE, NUMBERED),
-        ("0,1\n1.5,-2.25\n3.0,4.125\n-0.5,0.001", NUMBERED),
+        ("species,x,y\noak,1.5,-2.25\nash,3,4.125\noak,-0.5,0.001", NUMBERED),
+        ("x,y\n" + BARE.replace("\n", ",\n"), NUMBERED),
+        (
+            "x\ty\tring\n" + BARE.replace(",", "\t").replace("\n", "\t1,22,333,4444,55555,6\n"),
+            NUMBERED,
+        ),
+        ("u,v\nmm,mm\n" + BARE, NUMBERED),
+        ("Pixel size,0.5\nu,v\n" + BARE, NUMBERED),
+        (CLEAN.replace("id,x,y", "id,0,1"), NAMED),
+        (CLEAN.replace("id,x,y", "id,x,y,note"), NAMED),
+        (CLEAN.replace("b c", ' "b, c"'), ["a", "b, c", "d"]),
+        (CLEAN.replace("b c", '"b\n\n# c"'), ["a", "b\n\n# c", "d"]),
+        (CLEAN.replace("b c", "#"), ["a", "#", "d"]),
+        (CLEAN.replace("b c", '5" nail'), ["a", '5" nail', "d"]),
+        ("g|1|a,1.5,-2.25\ng|2|a,3,4.125\ng|3|a,-0.5,0.001", ["g|1|a", "g|2|a", "g|3|a"]),
         ("Points of run 12\n" + BARE.replace(",", "   "), NUMBERED),
         (BARE.replace(",", ";").replace(".", ","), NUMBERED),
     ],
@@ -58,6 +73,10 @@ def test_text_as_people_save_it(write, text, ids):
         (CLEAN.replace("b c", "#2"), "may begin a comment or a row"),
         (CLEAN.replace("4.125", "4,125"), "line 3: 4 cells"),
         (CLEAN.replace("b c", "a"), "'a' is used twice"),
+        (CLEAN.replace("a,", '",').replace("d,-", '",-'), "line 2: a quotation mark runs on"),
+        (CLEAN.replace("b c", '"b'), "line 3: a quotation mark is never closed"),
+        (CLEAN.replace("1.5,-2.25", "lost,lost"), "line 2, column 'x': 'lost'"),
+        ("id,x,y\na,1.5,\nb,2.5,", "line 2, column 'y': a missing"),
         (CLEAN + "Total,4,1.876", "summary row"),
         ("x\ty\n1,234\t5\n2,500\t7", "decimals or thousands"),
         ("x;y\n1,5;2.5\n3;4", "decimals or thousands"),
@@ -68,7 +87,7 @@ def test_text_as_people_save_it(write, text, ids):
     ids=lambda value: value[:25],
 )
 def test_damaged_or_ambiguous_text_names_the_cause(write, text, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         points.read(write("a.csv", text))
 
 
@@ -83,7 +102,7 @@ def test_damaged_or_ambiguous_text_names_the_cause(write, text, cause):
 )
 def test_a_file_of_another_kind(folder, name, cause):
     (folder / name).write_bytes(CLEAN.encode("utf-16"))
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         points.read(folder / name)
 
 
@@ -119,5 +138,28 @@ def test_choosing_columns(write):
     for id_column, columns in (("key", "X,y"), ("1", "3,2")):
         file = points.read(path, id_column, columns)
         assert (file.points.tolist(), file.ids.to_pylist()) == (POINTS, ["5", "7", "6"])
-    with pytest.raises(ValueError, match="did you mean 'Key'"):
+    with pytest.raises(InputError, match="did you mean 'Key'"):
         points.read(path, "Kay")
+
+
+def test_rows_can_be_numbered_in_spite_of_their_ids(write):
+    file = points.read(write("a.csv", CLEAN.replace("b c", "a")), "none")
+    assert (file.points.tolist(), file.ids.to_pylist()) == (POINTS, NUMBERED)
+
+
+@pytest.mark.parametrize(("width", "rows"), [(2, 3), (3, 3), (4, 2)])
+def test_only_a_long_count_is_taken_for_the_header_of_pandas(folder, width, rows):
+    pd.DataFrame(np.full((2, width), 0.5)).to_csv("a.csv", index=False)
+    assert points.read(folder / "a.csv").points.shape == (rows, width)
+
+
+def test_an_index_is_found_by_its_name(folder):
+    FRAME.set_axis(pd.Index([4, 9, 2], name="cell")).assign(id=NAMED).to_parquet("a.parquet")
+    assert points.read(folder / "a.parquet", "cell").ids.to_pylist() == [4, 9, 2]
+
+
+def test_single_precision_is_kept(folder):
+    np.save("a.npy", np.float32(POINTS))
+    pd.DataFrame({"vector": list(np.float32(POINTS))}).to_parquet("a.parquet")
+    for name in ("a.npy", "a.parquet"):
+        assert points.read(folder / name).points.dtype == np.float32

@@ -1,0 +1,52 @@
+"""One reader for each format. Each module's `read` gives a `Table`, or raises `InputError`."""
+
+import csv
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...errors import InputError, accessing
+from ..table import Table
+from . import cloud, delimited, fits, npy, obj, parquet, ply, sextractor, slicer, tps, vectors, xyz
+
+_Reader = Callable[[Path], Table]
+
+BINARY: dict[str, _Reader] = {".npy": npy.read, ".parquet": parquet.read, ".pq": parquet.read}
+_BY_SUFFIX: dict[str, _Reader] = BINARY | {
+    ".fcsv": slicer.read_fcsv,
+    ".json": slicer.read_json,
+    ".obj": obj.read,
+    ".ply": ply.read,
+    ".pts": cloud.read,
+    ".xyz": xyz.read,
+    ".extxyz": xyz.read,
+}
+# These go by many suffixes, such as .cat and .txt, so their first lines tell them apart.
+_BY_CONTENT = (fits, sextractor, tps, vectors)
+_UNSUPPORTED = (".xlsx", ".xls", ".ods", ".npz", ".mat", ".h5", ".gz", ".zip")
+
+
+def read(path: Path) -> Table:
+    with reading(path):
+        if path.suffix.lower() in _UNSUPPORTED:
+            raise InputError(f"cannot read {path}: save it as CSV, .npy or parquet")
+        if reader := _BY_SUFFIX.get(path.suffix.lower()):
+            return reader(path)
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            head = file.read(2**18)
+        module = next((each for each in _BY_CONTENT if each.recognises(head)), delimited)
+        return module.read(path)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Blame the file for what goes wrong beneath any format."""
+    with accessing(path, "read"):
+        if not path.is_file():
+            raise InputError(f"no such file: {path}")
+        try:
+            yield
+        except UnicodeError:
+            raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+        except csv.Error as error:
+            raise InputError(f"cannot read {path} as a table: {error}") from None
