@@ -15,7 +15,7 @@ from ..errors import InputError
 
 NUMBER = "[-+\u2212]?" r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
 MISSING = r"(?i:|[-+]?nan|n/?a|#n/a|null|none|[-+]?inf(inity)?)"
-is_number, is_missing = re.compile(NUMBER).fullmatch, re.compile(MISSING).fullmatch
+is_number, is_value = re.compile(NUMBER).fullmatch, re.compile(f"{NUMBER}|{MISSING}").fullmatch
 
 _THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
 
@@ -92,7 +92,7 @@ def numbers(
         cell = columns[k][row].as_py()
         if isinstance(cell, list):
             raise InputError(f"{where(row, k)}: the lists are not all of one length")
-        if cell is None or is_missing(str(cell)) or is_number(str(cell)):
+        if cell is None or is_value(str(cell)):
             raise InputError(f"{where(row, k)}: a missing or infinite value")
         hint = "" if finite[:, k].any() else "; name the coordinates with --columns"
         raise InputError(f"{where(row, k)}: {cell!r} is not a number{hint}")

@@ -53,9 +53,10 @@ def _rows(path: Path, ids: _Lookup) -> _Rows:
             for k, row in enumerate(zip(*columns, strict=True))
         }
     with formats.reading(path):
-        lines = text.read_lines(path, quoted=True)
+        lines = text.read_lines(path, keep=bool)
         separator = text.separator(list(lines.values()), ids.__contains__)
-        rows = {f"line {k}": text.split(line, separator) for k, line in lines.items()}
+        lines = text.tokenised(path, lines, separator)
+    rows = {f"line {k}": text.cells(line) for k, line in lines.items()}
     return {place: row for place, row in rows.items() if row[0] in ids or row[0][:1] != "#"}
 
 

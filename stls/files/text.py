@@ -1,100 +1,95 @@
 """Lines of text, and their cells."""
 
 import csv
-import io
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from ..errors import InputError
-from ..matching.inputs import MAX_ROWS, check_size
+from ..matching.inputs import MAX_ROWS
+from .cells import NUMBER
 
 Lines = dict[int, str]  # by number, from 1
 
+BREAK = "\r"  # parts the cells of a tokenised line: reading has turned every other into \n
 # How far each is trusted: tabs never occur within a cell, and blanks often do.
 _SEPARATORS = {"\t": 2, ";": 1, "|": 1, ",": 1, " ": 0}
-_MAX_BYTES = 2**29
-_MAX_TITLES = 10_000
-_BLANK = "".join(_SEPARATORS) + '"\r\n\xa0\x1a'
-_OPENS_QUOTE = re.compile(r'(?!# ).*(^|[\t;|,]) *"([^"]|"")*')
+_MAX_BYTES, _MAX_LINES = 2**29, 3 * MAX_ROWS
+_MAX_CELL, _MAX_BREAKS = 100_000, 100  # the csv module refuses a much longer cell
+is_filled = re.compile(r'[^\s,;|"\x1a]').search
 
 
-def read_lines(path: Path, quoted: bool = False, keep: Callable[[str], object] = bool) -> Lines:
-    """The lines that hold something. If `quoted`, a line goes on until its quotes close."""
+def read_lines(path: Path, keep: Callable[[str], object] = is_filled) -> Lines:
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is past the limit of {_MAX_BYTES >> 20} MiB for a text file")
     with path.open(encoding="utf-8-sig") as file:
-        numbered = _joined(path, enumerate(file, 1)) if quoted else enumerate(file, 1)
-        kept = ((k, line) for k, line in numbered if line.strip(_BLANK) and keep(line))
-        lines = {k: line.rstrip("\n") for k, line in islice(kept, MAX_ROWS + _MAX_TITLES + 1)}
-    check_size(len(lines) - _MAX_TITLES, 1, str(path))
-    if not lines:
+        kept = ((k, line.rstrip("\n")) for k, line in enumerate(file, 1) if keep(line))
+        lines = dict(islice(kept, _MAX_LINES))
+    if len(lines) == _MAX_LINES:
+        raise InputError(f"{path} is past the limit of {MAX_ROWS:,} rows")
+    if not any(map(is_filled, lines.values())):
         raise InputError(f"{path} has no rows")
     return lines
 
 
-def _joined(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    for number, line in lines:
-        if '"' in line and line.count('"') % 2 and _OPENS_QUOTE.fullmatch(line):
-            for _, more in lines:
-                line += more
-                if more.count('"') % 2:
-                    break
-            else:
-                raise InputError(f"{path}, line {number}: a quotation mark is never closed")
-        yield number, line
-
-
 def separator(lines: list[str], is_value: Callable[[str], object]) -> str:
     """The most trusted that yields values in the last lines, then the one that yields most."""
-    last = lines[-10:]
+    last = [line[:_MAX_CELL] for line in islice(filter(is_filled, lines[::-1]), 10)]
 
     def merit(each: str) -> tuple[int, int, int]:
         rows = [row for line in last if len(row := split(line, each)) > 1]
         freed = sum(len(cell) for row in rows for cell in row if is_value(cell))
-        works = freed > 0 and 2 * len(rows) > len(last)
-        return works * _SEPARATORS[each], freed, len(rows)
+        return _SEPARATORS[each] * (freed > 0 and 2 * len(rows) > len(last)), freed, len(rows)
 
     return max(_SEPARATORS, key=merit)
 
 
+def is_marked(line: str) -> bool:
+    return line.lstrip().startswith("#")
+
+
 def split(line: str, separator: str) -> list[str]:
-    line = _tidy(line, separator)
-    cells = next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
-    return [cell.strip() for cell in cells]
+    return cells(_broken(line, separator))
+
+
+def tokenised(path: Path, lines: Lines, separator: str) -> Lines:
+    """The lines that hold something, unquoted, and with `BREAK` between their cells."""
+    rows, source = {}, iter(lines.items())
+    holds_values = re.compile(rf"[{separator}] *{NUMBER} *[\n{separator}]").search
+
+    def more(number: int) -> Iterator[str]:
+        yield from (line + "\n" for _, line in islice(source, _MAX_BREAKS))
+        raise InputError(f"{path}, line {number}: a quotation mark is never closed")
+
+    for k, line in source:
+        is_open = '"' in line and line.count('"') % 2 and not is_marked(line)
+        rows[k] = _broken(line, separator, more(k) if is_open else ())
+        if is_open and holds_values(rows[k]):
+            raise InputError(f"{path}, line {k}: a quotation mark runs on into the next rows")
+    return {k: row for k, row in rows.items() if is_filled(row)}
+
+
+def _broken(line: str, separator: str, more: Iterable[str] = ()) -> str:
+    """With `BREAK` between its cells. An open quotation mark takes what it needs from `more`."""
+    if '"' not in line:  # several times faster
+        return BREAK.join(line.split()) if separator == " " else line.replace(separator, BREAK)
+    line = line.strip().replace("\t", " ") if separator == " " else line
+    reader = csv.reader(chain([line + "\n"], more), delimiter=separator, skipinitialspace=True)
+    return BREAK.join(next(reader))
+
+
+def cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.split(BREAK)]
 
 
 def columns(path: Path, lines: Lines, separator: str, width: int) -> list[pa.Array]:
-    """Columns of strings, with exactly one row for each line."""
-    names = [str(k) for k in range(width)]
-    data = "".join(f"{_tidy(line, separator)}\n" for line in lines.values()).encode()
-    with suppress(pa.ArrowInvalid):
-        table = pyarrow.csv.read_csv(
-            io.BytesIO(data),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**24),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-        if len(table) == len(lines):
-            return [pc.utf8_trim_whitespace(column.combine_chunks()) for column in table.columns]
-    for number, line in lines.items():
-        if (count := len(split(line, separator))) != width:
+    """Columns of strings, with exactly one row for each line. Quotation marks are plain text."""
+    rows = pc.split_pattern(pa.array(lines.values(), pa.string()), separator)
+    for number, count in zip(lines, rows.value_lengths().to_numpy().tolist(), strict=True):
+        if count != width:
             raise InputError(f"{path}, line {number}: {count} cells, where {width} are expected")
-    raise InputError(
-        f"{path} has a quotation mark out of place" if lines else f"{path} has no rows"
-    )
-
-
-def _tidy(line: str, separator: str) -> str:
-    """Without the padding that would hide a quotation mark, or count as more separators."""
-    if '"' not in line:
-        return " ".join(line.split()) if separator == " " else line
-    if separator == " ":
-        return " ".join(re.findall(r'(?:"[^"]*")+|\S+', line))
-    return re.sub(rf'(^|[{separator}]) +(?=")|("[^"]*")', r"\1\2", line) if ' "' in line else line
+    return [pc.utf8_trim_whitespace(pc.list_element(rows, k)) for k in range(width)]

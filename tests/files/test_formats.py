@@ -83,6 +83,11 @@ EXPORTS = {
         XY,
         COUNTED,
     ),
+    "thunderstorm_quoted.csv": (
+        '"id,""frame"",""x [nm]"",""y [nm]"",""sigma [nm]"""\n' + rows("{n},1,{x},{y},9"),
+        XY,
+        COUNTED,
+    ),
     "sextractor.cat": (
         "#   1 NUMBER  Running number\n#   2 FLUX_APER  Flux [count]\n#   4 XWIN_IMAGE  x [pixel]\n"
         "#   5 YWIN_IMAGE  y [pixel]\n#   6 VIGNET\n" + rows("  {n}  5 6  {x}  {y} 0 0"),

@@ -15,7 +15,7 @@ def recognises(head: str) -> bool:
 
 def read(path: Path) -> Table:
     lines = text.read_lines(path)
-    rows = {k: line for k, line in lines.items() if not line.startswith("#")}
+    rows = {k: " ".join(line.split()) for k, line in lines.items() if not line.startswith("#")}
     headers = {k: found for k in lines.keys() - rows.keys() if (found := _COLUMN.match(lines[k]))}
     starts = {int(found[1]) - 1: found[2] for found in headers.values()}
     names, start = [], 0

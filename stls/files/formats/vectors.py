@@ -41,7 +41,7 @@ def read(path: Path) -> Table:
             skipped.append(k)
         elif whole and not _ends_in_number(word):
             words.append(word)
-            values[k] = line[len(word) + 1 :]
+            values[k] = line[len(word) + 1 :].rstrip(" ")
         else:
             raise InputError(f"{path}, line {k}: expected a word and {width} numbers")
     columns = [pa.array(words, pa.string()), *text.columns(path, values, " ", width)]

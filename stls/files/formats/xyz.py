@@ -16,7 +16,7 @@ def read(path: Path) -> Table:
     lines = text.read_lines(path)
     top = min(lines)
     atoms = {k: line for k, line in lines.items() if k > top + 1}
-    count = int(lines[top]) if lines[top].strip().isdecimal() else None
+    count = int(lines[top].strip()) if lines[top].strip().isdecimal() else None
     # Under a count, a point cloud has no comment line.
     uncommented = top + 1 in lines and count == len(atoms) + 1 and _is_numbers(lines[top + 1])
     if count is None or uncommented or not _ATOM.match(next(iter(atoms.values()), "")):
