@@ -77,12 +77,14 @@ def as_partial_pairing(values: ArrayLike, n: int, name: str) -> Pairing:
     pairing = np.asarray(values)
     if pairing.ndim != 1 or pairing.dtype.kind not in "iuf":
         raise InputError(f"{name} must be a flat list of row numbers")
-    if len(odd := pairing[(pairing < -1) | (pairing >= n) | (pairing != np.floor(pairing))]):
-        raise InputError(f"{name} must hold rows 0..{n - 1} or -1, not {odd[0]}")
-    pairing = pairing.astype(np.int64)
-    if (counts := np.bincount(pairing[pairing >= 0], minlength=1)).max() > 1:
-        raise InputError(f"{name} uses row {counts.argmax()} twice")
-    return pairing
+    rows = np.sort(pairing)
+    whole = pairing.dtype.kind != "f" or (rows == np.floor(rows)).all()
+    if len(rows) and not (whole and rows[0] >= -1 and rows[-1] < n):
+        odd = np.setdiff1d(rows, np.arange(-1, n))[0]
+        raise InputError(f"{name} must hold rows 0..{n - 1} or -1, not {odd}")
+    if len(twice := rows[1:][rows[1:] == rows[:-1]]) and twice[-1] >= 0:
+        raise InputError(f"{name} uses row {twice[-1]:.0f} twice")
+    return pairing.astype(np.int64)
 
 
 def as_square(values: ArrayLike, name: str, p: int | None = None) -> Floats:

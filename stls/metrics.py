@@ -8,10 +8,10 @@ Rows whose truth is -1 are not scored.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import Floats, Pairing, as_alike, as_partial_pairing, as_points
+from .checks import Floats, Pairing, as_alike, as_partial_pairing, as_points, as_sets
 from .errors import InputError
 from .fit import spare
-from .least_squares import objective
+from .least_squares import spectrum, tail
 from .model import polar
 
 
@@ -58,8 +58,9 @@ def objective_ratio(Y1: ArrayLike, Y2: ArrayLike, truth: ArrayLike, pairing: Arr
     truth, pairing = _pairings(truth, pairing, len(Y1))
     if len(truth) != len(Y2):
         raise InputError(f"truth has {len(truth)} entries, but Y2 has {len(Y2)} rows")
-    rows = np.flatnonzero((truth >= 0) & (pairing >= 0))
-    T, T_true = (objective(Y1[each[rows]], Y2[rows]) for each in (pairing, truth))
+    rows = np.minimum(truth, pairing) >= 0
+    paired, Y2 = as_sets(Y1[pairing[rows]], Y2[rows])
+    T, T_true = (tail(spectrum(np.hstack([Y2, B]))[0]) for B in (paired, Y1[truth[rows]]))
     rounding = 1e-28 * (np.sum(Y1**2) + np.sum(Y2**2))
     if T_true <= rounding:
         return 1.0 if rounding >= T else np.inf
@@ -73,7 +74,7 @@ def _pairings(truth: ArrayLike, pairing: ArrayLike, n: int) -> tuple[Pairing, Pa
     )
     if len(truth) != len(pairing):
         raise InputError(f"truth has {len(truth)} entries, but pairing has {len(pairing)}")
-    if not (truth >= 0).any():
+    if truth.max(initial=-1) < 0:
         raise InputError("truth pairs no rows, so there is nothing to score")
     return truth, pairing
 

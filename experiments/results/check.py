@@ -24,7 +24,8 @@ def by_row(reference: pd.DataFrame, fresh: pd.DataFrame, swept: list[str]) -> li
         fresh, "outer", [*_CELL, "replicate"], suffixes=("_was", ""), indicator="found"
     )
     both["problem"] = ""
-    for name in reversed([*METRICS, "iterations", *BOUNDS, "status"]):
+    # Not iterations: on nearly noiseless data, rounding decides the step at which pycpd stops.
+    for name in reversed([*METRICS, *BOUNDS, "status"]):
         was, now = both[f"{name}_was"], both[name]
         if name == "status":
             moved = was != now
