@@ -33,7 +33,7 @@ lint: .venv/dev
 	cd build/lint && ../../$(BIN)/lint-imports --no-cache
 
 benchmarks: .venv/benchmarks
-	for name in solvers harness assignment recovery trust; do \
+	for name in solvers harness assignment recovery trust registration; do \
 		$(BIN)/python benchmarks/$$name.py || exit; done
 
 .venv/base: pyproject.toml requirements.txt

@@ -1,8 +1,11 @@
 """Timing and reporting, shared by the benchmarks. Each prints Markdown tables."""
 
+import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 STLS = str(Path(sys.executable).with_name("stls"))
@@ -30,6 +33,27 @@ def process(*command):
     output, seconds = timed(subprocess.check_output, wrapped, text=True)
     *lines, peak = output.splitlines()
     return lines, seconds, int(peak) / 1024
+
+
+def measured(function, *arguments):
+    """The result of a call in a new process, and the peak MiB of that process."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_with_peak, function, *arguments).result()
+
+
+def _with_peak(function, *arguments):
+    result, status = function(*arguments), Path("/proc/self/status").read_text()
+    return result, int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def folder(flag):
+    """The folder after this flag, or None. Workers find it in their environment."""
+    name = "STLS_BENCHMARK_" + flag.strip("-").upper()
+    if flag in sys.argv:
+        place = sys.argv.index(flag)
+        os.environ[name] = sys.argv.pop(place + 1)
+        del sys.argv[place]
+    return Path(os.environ[name]) if name in os.environ else None
 
 
 def header(*names):

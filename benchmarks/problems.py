@@ -4,7 +4,7 @@ import numpy as np
 
 import stls
 
-STRAYS = {
+OUTLIERS = {
     "in the cloud": lambda rng, Y, k: rng.standard_normal((k, Y.shape[1])),
     "in its box": lambda rng, Y, k: rng.uniform(Y.min(0), Y.max(0), (k, Y.shape[1])),
     "around it": lambda rng, Y, k: rng.uniform(-6, 6, (k, Y.shape[1])),
@@ -18,7 +18,7 @@ def general(n, p, sigma, seed):
 
 
 def untidy(kind, p, seed, n=300):
-    """Y1, Y2 and the truth, with 15% of one set missing or 10% of each replaced by strays."""
+    """Y1, Y2 and the truth, with 15% of one set missing or 10% of each replaced by outliers."""
     problem, rng = general(n, p, 0.01, seed), np.random.default_rng([seed, 1])
     Y1, Y2, truth = problem.Y1, problem.Y2, problem.truth
     kept, k = int(0.85 * n), n // 10
@@ -27,7 +27,7 @@ def untidy(kind, p, seed, n=300):
     if kind == "missing from Y2":
         return Y1, Y2[:kept], truth[:kept]
     for Y in (Y1, Y2):
-        Y[:k] = STRAYS[kind](rng, Y, k)
+        Y[:k] = OUTLIERS[kind](rng, Y, k)
     truth[(truth < k) | (np.arange(n) < k)] = -1
     return Y1, Y2, truth
 

@@ -1,11 +1,9 @@
 """`match` against its peers: python benchmarks/recovery.py [model] [speed] [large]."""
 
-import sys
-
 import numpy as np
 import ot
 import plain
-from common import header, main, process, row, timed
+from common import header, main, measured, row, timed
 from joblib import Parallel, delayed
 from problems import general
 from scipy.optimize import linear_sum_assignment
@@ -72,17 +70,14 @@ def one_large(n, p, sigma):
     problem = general(n, p, sigma, FIRST_SEED)
     fit, seconds = timed(stls.match, problem.Y1, problem.Y2)
     assigning = timed(stls.assign, problem.Y2, problem.Y1 @ problem.R)[1]
-    print(stls.r_error(problem.R, fit.R), seconds, seconds / assigning)
+    return stls.r_error(problem.R, fit.R), seconds, seconds / assigning
 
 
 def large():
     header("n", "p", "sigma", "Error in R", "Seconds", "Ratio to one `assign`", "Peak MiB")
     for size in ((100_000, 2, 0.05), (100_000, 3, 0.05), (5000, 100, 0.1)):
-        code = (
-            f"import sys; sys.path[0] = {sys.path[0]!r}; import recovery; recovery.one_large{size}"
-        )
-        (line,), _, peak = process(sys.executable, "-c", code)
-        row(f"{size[0]:,}", *size[1:], *map(float, line.split()), peak)
+        figures, peak = measured(one_large, *size)
+        row(f"{size[0]:,}", *size[1:], *figures, peak)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def one_untidy(kind, p, seed):
 
 def untidy():
     header("Rows with a partner that are right", "p = 2", "Worst", "p = 3", "Worst")
-    for kind in ("missing from Y1", "missing from Y2", *problems.STRAYS):
+    for kind in ("missing from Y1", "missing from Y2", *problems.OUTLIERS):
         shares = [over_seeds(one_untidy, 50, kind, p) for p in (2, 3)]
         row(kind, *(f"{summary(each):.1%}" for each in shares for summary in (np.mean, np.min)))
 

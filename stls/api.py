@@ -3,8 +3,10 @@
 from .assignment import assign
 from .bounds import printed_bound, proved_bound, tight_bound
 from .errors import InputError
+from .files.maps import load_map
 from .fit import Fit, Status
 from .least_squares import TLS, objective, tls
+from .maps import Map
 from .matching import match
 from .metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
 from .model import Problem, corrupt, random_map, rotation, simulate, whiten
@@ -18,6 +20,7 @@ __all__ = [
     "TLS",
     "Fit",
     "InputError",
+    "Map",
     "Problem",
     "Status",
     "aloa",
@@ -27,6 +30,7 @@ __all__ = [
     "cpd",
     "exact",
     "hamming_error",
+    "load_map",
     "match",
     "objective",
     "objective_ratio",

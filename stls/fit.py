@@ -6,8 +6,8 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import Floats, Pairing, as_points
-from .errors import InputError
+from .checks import Floats, Pairing
+from .maps import Map
 
 
 class Status(StrEnum):
@@ -27,7 +27,7 @@ class Fit:
 
     Attributes:
         pairing: Y2[i] goes with Y1[pairing[i]]; -1 where `match` leaves a row unpaired.
-        R: the p x p map.
+        R: the p x p map, or the nearest linear one if `map` is not affine.
         offset: the p shifts; zero for solvers that fit no intercept.
         objective: the TLS objective T of the pairing. `match` centres the paired rows first.
         iterations: the steps taken.
@@ -36,6 +36,8 @@ class Fit:
         noise: from `match`, the estimated sigma, in the units of Y2.
         reliable: from `match`, whether the map can be trusted.
         reason: from `match`, why it can or cannot.
+        map: from `match`, the whole map, which `transform` applies.
+        contradicted: from `match`, the rows of Y2 whose known partner the map rules out.
     """
 
     pairing: Pairing
@@ -48,13 +50,17 @@ class Fit:
     noise: float | None = None
     reliable: bool | None = None
     reason: str | None = None
+    map: Map | None = None
+    contradicted: Pairing | None = None
+
+    @property
+    def family(self) -> str:
+        """translation, rigid, similarity, affine, projective or smooth."""
+        return self.map.family if self.map else "affine"
 
     def transform(self, points: ArrayLike) -> Floats:
         """Carry rows from the space of Y1 to the space of Y2."""
-        points = as_points(points, "points")
-        if points.shape[1] != len(self.R):
-            raise InputError(f"points must have shape (n, {len(self.R)}), not {points.shape}")
-        return points @ self.R + self.offset
+        return (self.map or Map.affine(self.R, self.offset))(points)
 
 
 def spare(pairing: Pairing, n: int) -> Pairing:

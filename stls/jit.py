@@ -59,6 +59,11 @@ def reordering_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, fastmath={"reassoc", "contract"})
 
 
+def inlined_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that is compiled into each caller, and so sees the caller's constants."""
+    return kernel(function, inline="always")
+
+
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """`prefetch(array, index)` in a kernel starts to load an element. It never faults."""
 

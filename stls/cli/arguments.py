@@ -1,6 +1,6 @@
 """The commands and their flags."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -63,7 +63,7 @@ def _match_arguments(match: ArgumentParser) -> None:
     for flag, purpose in {
         "--out": "the pairs, as CSV or parquet (default: print them)",
         "--known": "pairs known in advance: two columns of ids",
-        "--map": "save R and the offset, as JSON",
+        "--map": "save the map, as JSON",
         "--mapped": "save the first set mapped onto the second, as CSV or parquet",
         "--plot": "save a before-and-after picture, as PNG, PDF or SVG",
     }.items():
@@ -72,6 +72,12 @@ def _match_arguments(match: ArgumentParser) -> None:
     ids = f"the id column, or none to number the rows{twice}"
     match.add_argument("--id", action="append", metavar="COLUMN", help=ids)
     match.add_argument("--columns", action="append", metavar="X,Y", help=f"the coordinates{twice}")
+    families = "translation, rigid, similarity, affine, projective or smooth"
+    match.add_argument(
+        "--family", default="auto", help=f"{families} (default: the simplest that fits)"
+    )
+    mirror = "demand a map that mirrors, or forbid one (default: allow either)"
+    match.add_argument("--mirror", action=BooleanOptionalAction, help=mirror)
     match.add_argument("--seed", type=int, default=0, help="for the random starts (default: 0)")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from stls.atomic import replacing
 from stls.errors import InputError
-from stls.files import known, points, write
+from stls.files import known, maps, points, write
 from stls.files.points import PointFile
 from stls.fit import Fit
 from stls.matching import match
@@ -38,7 +38,10 @@ def main(args: Namespace) -> int:
         first, second = _read(args)
         pairs = known.read(args.known, first, second) if args.known else None
         try:
-            fit = match(first.points, second.points, args.seed, known=pairs, progress=stage)
+            allowed = {"family": args.family, "mirror": args.mirror}
+            fit = match(
+                first.points, second.points, args.seed, **allowed, known=pairs, progress=stage
+            )
         except InputError as error:
             names = {"Y1": str(first.path), "Y2": str(second.path)}
             raise InputError(re.sub("Y[12]", lambda found: names[found[0]], str(error))) from None
@@ -50,7 +53,7 @@ def main(args: Namespace) -> int:
         write.print_table(write.pairs(fit, first, second), sys.stdout)
     lines = _summary(fit, first, second)
     if pairs:
-        lines.insert(2, f"{args.known}: {len(pairs):,} known pairs")
+        lines.insert(2, f"{args.known}: {len(pairs):,} known pairs{_slips(fit, first, second)}")
     lines += [f"wrote {path}" for path in outputs.values()]
     print("\n".join(lines), file=sys.stdout if args.out else sys.stderr)
     return 0 if fit.reliable else NOT_RELIABLE
@@ -99,7 +102,7 @@ def _save(fit: Fit, first: PointFile, second: PointFile, outputs: dict[str, Path
             if flag in drafts:
                 write.save_table(table(fit, first, second), drafts[flag])
         if "map" in drafts:
-            write.save_map(fit, first, second, drafts["map"])
+            maps.save(fit, first.names, second.names, drafts["map"])
         if "plot" in drafts:
             from stls.files import picture  # matplotlib loads slower than most matches run
 
@@ -113,9 +116,16 @@ def _summary(fit: Fit, first: PointFile, second: PointFile) -> list[str]:
     return [
         *(_description(file, count) for file in (first, second)),
         f"{count:,} pairs: about {expected:,.0f} should be right; {sure:,} are 90% sure",
+        f"map: {fit.family}{', mirrored' if np.linalg.slogdet(fit.R)[0] < 0 else ''}",
         f"noise: about {fit.noise:.2g}, in the units of {second.path}",
         f"{'reliable' if fit.reliable else 'NOT RELIABLE'}: {fit.reason}",
     ]
+
+
+def _slips(fit: Fit, first: PointFile, second: PointFile) -> str:
+    assert fit.contradicted is not None
+    pairs = [f"{first.ids[fit.pairing[row]]} with {second.ids[row]}" for row in fit.contradicted]
+    return f"; the map contradicts {_listed(pairs)}" if pairs else ""
 
 
 def _description(file: PointFile, paired: int) -> str:

@@ -45,10 +45,13 @@ def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:
     dots = after.scatter(*Y2[paired].T, size, fit.confidence[paired], linewidths=0, **colours)
     if len(lone) + len(left):
         after.autoscale_view()
-        after.set_autoscale_on(False)  # far strays would squash the pairs
+        after.set_autoscale_on(False)  # far outliers would squash the pairs
         unpaired = np.vstack([Y2[lone], moved[left]])
         after.scatter(*unpaired.T, size, "0.55", marker="x", linewidths=0.6, label="unpaired")
-    for ax, title in ((before, "Before"), (after, f"After mapping {first.path.name}")):
+    for ax, title in (
+        (before, "Before"),
+        (after, f"After the {fit.family} map of {first.path.name}"),
+    ):
         ax.set(title=title, xlabel=labels[0], ylabel=labels[1])
     figure.colorbar(dots, ax=after, label="Confidence in the pair")
     figure.legend(loc="outside lower center", ncols=3)

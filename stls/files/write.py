@@ -1,7 +1,6 @@
-"""The tables and the map that `stls match` saves."""
+"""The tables that `stls match` saves."""
 
 import csv
-import json
 from pathlib import Path
 from typing import TextIO
 
@@ -66,18 +65,3 @@ def as_text(cell: str) -> str:
     """With an apostrophe in front if a spreadsheet would take it for a formula."""
     risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not is_number(cell)
     return f"'{cell}" if risky else cell
-
-
-def save_map(fit: Fit, first: PointFile, second: PointFile, path: Path) -> None:
-    content = {
-        "format": 1,
-        "convention": "second = first @ R + offset, with a point as a row vector",
-        "first_columns": first.names,
-        "second_columns": second.names,
-        "R": fit.R.tolist(),
-        "offset": fit.offset.tolist(),
-        "noise": fit.noise,
-        "reliable": fit.reliable,
-        "reason": fit.reason,
-    }
-    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -1,89 +1,170 @@
-"""The probability that each pair is right, by sampling pairings from their posterior."""
+"""The probability that each pair is right under one map, by sampling pairings from the posterior.
+
+A Metropolis chain swaps the partners of neighbouring rows (Dellaert and others 2003), and draws the
+noise's scale anew after each sweep. Belief propagation would be as quick, but is sure of itself in
+exactly the two-row toss-ups that matter.
+"""
 
 import numpy as np
 
 from ..checks import Floats, Pairing
 from ..jit import reordering_kernel
 from . import neighbours
+from .noise import decay, pull
+from .pairing import Odds
 
-_NEIGHBOURS = 10
-_WITNESSES = 1000
-_MAX_SWEEPS, _MIN_SWEEPS, _WORK = 600, 60, 24_000_000
-_LEAST_VARIANCE = 1e-6
+_NEIGHBOURS, _WITNESSES = 10, 1000
+_MAX_SWEEPS, _MIN_SWEEPS, _WORK = 450, 60, 24_000_000
+# A row whose every swap costs this many nats is left where it is.
+_HOPELESS = 7
 
 
 def confidence(
-    A: Floats, B: Floats, pairing: Pairing, fixed: Pairing, rng: np.random.Generator
+    odds: Odds, pairing: Pairing, known: Pairing, rng: np.random.Generator
 ) -> tuple[Floats, float]:
-    """The chance of each pair, and the noise's variance in the units of A and B, where it is round.
-
-    A Metropolis chain swaps the partners of neighbouring rows, on either side, and draws the
-    variance anew after each sweep. `fixed` rows keep their partners. Belief propagation would be
-    as quick, but is sure of itself in exactly the two-row toss-ups that matter.
-    """
-    paired, p = np.flatnonzero(pairing >= 0), A.shape[1]
+    """The chance of each pair, and the factor by which the noise's covariance should change."""
+    X, Y, paired = odds.X, odds.Y, np.flatnonzero(pairing >= 0)
+    inlier = np.zeros(len(Y))
+    inlier[paired] = odds.inlier(paired, pairing[paired])
+    fixed = paired[(known[paired] >= 0) | (inlier[paired] < 0.01)]
     if len(fixed) == len(paired):
-        return (pairing >= 0).astype(float), 1.0
-    partners, owners = pairing.copy(), np.full(len(B), -1)
+        return inlier, 1.0
+    partners, owners = pairing.copy(), np.full(len(X), -1)
     owners[pairing[paired]] = paired
-    rows, near, room = _swaps(A, fixed)
-    sides = [(A, B, partners, owners, rows, near)]
-    if len(paired) < len(B):  # or swapping rows never reaches a spare row of B
-        sides.append((B, A, owners, partners, *_swaps(B, pairing[fixed])[:2]))
+    rows, near, squares = _neighbourhoods(Y, fixed)
     # Crowded rows take too long to forget where they began, so the roomiest measure the noise.
-    witnesses = rows[np.argsort(-room * (pairing[rows] >= 0))[:_WITNESSES]]
-    fitted = (p + 1) / (len(paired) - len(fixed))
-    sweeps = int(np.clip(_WORK // A.size, _MIN_SWEEPS, _MAX_SWEEPS))
-    hits, variances, warm_up = np.zeros(len(A)), [1.0], sweeps // 3
-    for sweep in range(warm_up + sweeps):
-        for side in sides:
-            _sweep(*side, variances[-1], rng.random((len(side[-1]), 2)))
-        total, count = _residual(A, B, partners, witnesses)
-        if sweep >= warm_up // 4 and (freedom := count * p * (1 - fitted)) > 2:
-            variances.append(max(total / rng.chisquare(freedom), _LEAST_VARIANCE))
-        if sweep >= warm_up:
-            hits += partners == pairing
-    return hits / sweeps * (pairing >= 0), float(np.median(variances[-sweeps:]))
+    witnesses = rows[np.argsort(-squares[:, -1] * (pairing[rows] >= 0))[:_WITNESSES]]
+    widths, degrees = np.minimum(odds.estimate.widths, 1e100), odds.noise.degrees
+    model = X, Y, widths, degrees
+    swaps = [_movable(*model, near, partners, True), np.zeros((0, 0), np.int64)]
+    if len(paired) < len(X):  # swapping rows of Y never reaches a spare row of X
+        swaps[1] = _movable(*model, _neighbourhoods(X, pairing[fixed])[1], owners, False)
+    sweeps = min(max(_WORK // Y.size, _MIN_SWEEPS), _MAX_SWEEPS)
+    hits, scales, warm_up = np.zeros(len(Y)), np.ones(sweeps + sweeps // 3), sweeps // 3
+    variances = np.ones(len(scales))
+    batch = max(1, 200_000 // len(Y))  # between batches, Python can act on Ctrl-C
+    for first in range(0, len(scales), batch):
+        span = first, min(first + batch, len(scales)), warm_up
+        state = partners, owners, hits, scales, variances
+        _chain(
+            X, Y, widths, degrees, *swaps, witnesses, pairing, *state, *span, rng.integers(2**32)
+        )
+    return hits / sweeps * inlier, float(np.median(variances[warm_up:]))
 
 
-def _swaps(points: Floats, fixed: Pairing) -> tuple[Pairing, Pairing, Floats]:
-    """The rows that may move, their nearest among them, and how far off the last of those is."""
+def _neighbourhoods(points: Floats, fixed: Pairing) -> tuple[Pairing, Pairing, Floats]:
+    """The rows that may move, their nearest among them, and how far off those are."""
     free = np.delete(np.arange(len(points)), fixed)
-    near, squares = neighbours.nearest(points[free], points[free], _NEIGHBOURS + 1)
-    return free, np.ascontiguousarray(free[near]), squares[:, -1]
+    points = points[free] + 1e-6 * np.sin(np.outer(free, np.arange(1, points.shape[1] + 1)))
+    near, squares = neighbours.nearest(points, points, _NEIGHBOURS + 1)
+    return free, np.column_stack([free, free[near[:, 1:]]]), squares
 
 
 @reordering_kernel
-def _residual(A: Floats, B: Floats, partners: Pairing, rows: Pairing) -> tuple[float, int]:
-    total, count = 0.0, 0
-    for i in rows:
-        if partners[i] >= 0:
-            count += 1
-            for d in range(A.shape[1]):
-                total += (A[i, d] - B[partners[i], d]) ** 2
-    return total, count
+def _movable(
+    X: Floats,
+    Y: Floats,
+    widths: Floats,
+    degrees: float,
+    near: Pairing,
+    partners: Pairing,
+    of_y: bool,
+) -> Pairing:
+    """The rows of `near` whose first row could swap with one of the rest at tolerable odds."""
+    kept, size = np.empty_like(near), 0
+    for rows in near:
+        for other in rows[1:]:
+            own, others = (rows[0], other), (partners[rows[0]], partners[other])
+            (i, k), (j, m) = (own, others) if of_y else (others, own)
+            if max(others) >= 0 and _rise(X, Y, widths, degrees, 1.0, i, j, k, m) < _HOPELESS:
+                for t in range(len(rows)):
+                    kept[size, t] = rows[t]
+                size += 1
+                break
+    return kept[:size]
 
 
 @reordering_kernel
-def _sweep(
-    A: Floats,
-    B: Floats,
+def _rise(
+    X: Floats,
+    Y: Floats,
+    widths: Floats,
+    degrees: float,
+    scale: float,
+    i: int,
+    j: int,
+    k: int,
+    m: int,
+) -> float:
+    """The fall in log likelihood if the pairs (i, j) and (k, m) swap. A row of -1 is absent."""
+    rise = 0.0
+    for row, partner, sign in ((i, m, 1), (k, j, 1), (i, j, -1), (k, m, -1)):
+        if row >= 0 and partner >= 0:
+            square = _square(Y, row, X, partner) / (widths[partner] * scale)
+            rise += sign * decay(square, degrees, Y.shape[1])
+    if min(i, k) < 0 <= min(j, m):  # a row of X takes the other's place, and has its own width
+        rise += Y.shape[1] / 2 * np.log(widths[m] / widths[j]) * (1 if k < 0 else -1)
+    return rise
+
+
+@reordering_kernel
+def _chain(
+    X: Floats,
+    Y: Floats,
+    widths: Floats,
+    degrees: float,
+    swaps_y: Pairing,
+    swaps_x: Pairing,
+    witnesses: Pairing,
+    pairing: Pairing,
     partners: Pairing,
     owners: Pairing,
-    rows: Pairing,
-    near: Pairing,
-    variance: float,
-    uniforms: Floats,
+    hits: Floats,
+    scales: Floats,
+    variances: Floats,
+    first: int,
+    last: int,
+    warm_up: int,
+    seed: int,
 ) -> None:
-    for t in range(len(rows)):
-        i, k = rows[t], near[t, int(uniforms[t, 0] * near.shape[1])]
-        j, m, rise = partners[i], partners[k], 0.0
-        for d in range(A.shape[1]):
-            middle, step = (A[i, d] + A[k, d]) / 2, A[k, d] - A[i, d]
-            rise += 2 * step * ((B[m, d] if m >= 0 else middle) - (B[j, d] if j >= 0 else middle))
-        if rise <= 0 or (rise < 60 * variance and uniforms[t, 1] < np.exp(-rise / 2 / variance)):
-            partners[i], partners[k] = m, j
-            if j >= 0:
-                owners[j] = k
-            if m >= 0:
-                owners[m] = i
+    np.random.seed(seed)
+    p = Y.shape[1]
+    for sweep in range(first, last):
+        scale = scales[max(sweep - 1, 0)]
+        for t in range(len(swaps_y) + len(swaps_x)):
+            draw = np.random.random()
+            if t < len(swaps_y):
+                draw *= swaps_y.shape[1] - 1
+                i, k = swaps_y[t, 0], swaps_y[t, 1 + int(draw)]
+                j, m = partners[i], partners[k]
+            else:
+                draw *= swaps_x.shape[1] - 1
+                j, m = swaps_x[t - len(swaps_y), 0], swaps_x[t - len(swaps_y), 1 + int(draw)]
+                i, k = owners[j], owners[m]
+            rise = _rise(X, Y, widths, degrees, scale, i, j, k, m)
+            if rise <= 0 or (rise < 20 and draw % 1 < np.exp(-rise)):
+                for a, b in ((i, m), (k, j)):
+                    if a >= 0:
+                        partners[a] = b
+                    if b >= 0:
+                        owners[b] = a
+        total, plain, count = 0.0, 0.0, 0
+        for i in witnesses:
+            if partners[i] >= 0:
+                square = _square(Y, i, X, partners[i]) / widths[partners[i]]
+                plain += square
+                total, count = total + square * pull(square / scale, degrees, p), count + 1
+        if sweep >= warm_up // 4 and count * p > 2:
+            scale = max(total / np.random.chisquare(count * p), 1e-6)
+        scales[sweep], variances[sweep] = scale, max(plain / max(count * p, 1), 1e-6)
+        if sweep >= warm_up:
+            for i in range(len(Y)):
+                hits[i] += partners[i] == pairing[i]
+
+
+@reordering_kernel
+def _square(A: Floats, i: int, B: Floats, j: int) -> float:
+    total = 0.0
+    for d in range(A.shape[1]):
+        total += (A[i, d] - B[j, d]) ** 2
+    return total

@@ -9,42 +9,79 @@ from scipy.special import digamma
 from ..assignment import scan
 from ..assignment.sparse import distinct
 from ..checks import Floats, Pairing
+from ..jit import reordering_kernel
+from .settings import SETTINGS
 
-# Closer than this, in white units, two points are the same.
-RESOLUTION = 1e-5
-
-_MAX_TREE_COLUMNS = 6
+_MAX_PLAIN_WORK, _MAX_TREE_COLUMNS = 8000, 6
 _NEIGHBOURS = 5
-# The local estimate flatters itself by about this many nats a row, give or take as much.
-_FLATTERY = 0.07
 
 
 def nearest(A: Floats, B: Floats, k: int) -> tuple[Pairing, Floats]:
     """For each row of A, its k nearest rows of B (all, if fewer) and their squared distances."""
     k = min(k, len(B))
-    if A.shape[1] <= _MAX_TREE_COLUMNS or max(np.abs(A).max(), np.abs(B).max()) > scan.MAX_VALUE:
-        distances, rows = KDTree(B, balanced_tree=False).query(A, list(range(1, k + 1)))
-        return rows, distances**2
     A, B = np.ascontiguousarray(A), np.ascontiguousarray(B)
+    if len(A) == 0 or len(B) * k * A.shape[1] <= _MAX_PLAIN_WORK:
+        return _plainly(A, np.ascontiguousarray(B.T), k)
+    if A.shape[1] <= _MAX_TREE_COLUMNS or max(np.abs(A).max(), np.abs(B).max()) > scan.MAX_VALUE:
+        distances, rows = KDTree(B, balanced_tree=False).query(A, k)
+        return rows.reshape(len(A), k), distances.reshape(len(A), k) ** 2
     return scan.best_columns(A, B, np.zeros(len(B)), k, np.full(len(A), np.inf))
 
 
-def spacing(points: Floats, k: int = 1, among: Floats | None = None) -> Floats:
+def gaps(points: Floats, k: int = 1) -> Floats:
     """The squared distance from each point to its k-th nearest other, repeats counted once."""
-    others = distinct(points if among is None else among).points
-    return np.maximum(nearest(points, others, k + 1)[1][:, -1], RESOLUTION**2)
-
-
-def local_log_density(points: Floats) -> Floats:
-    """The Kozachenko-Leonenko estimate at each point, from the others."""
-    n, p = points.shape
-    k = min(_NEIGHBOURS, n - 1)
-    log_ball = p / 2 * np.log(np.pi * spacing(points, k)) - lgamma(p / 2 + 1)
-    return digamma(k) - digamma(n) - log_ball
+    cloud = distinct(points)
+    squares = nearest(cloud.points, cloud.points, k + 1)[1][:, -1]
+    return np.maximum(squares, SETTINGS.resolution**2)[cloud.labels]
 
 
 def log_density(points: Floats) -> Floats:
-    """The local estimate or the standard normal, whichever explains white points better."""
-    normal = -(np.sum(points**2, axis=1) + points.shape[1] * np.log(2 * np.pi)) / 2
-    local = local_log_density(points) - _FLATTERY
-    return local if local.mean() > normal.mean() + _FLATTERY else normal
+    """The estimate of Kozachenko and Leonenko (1987) at each point, from the others."""
+    n, p = points.shape
+    k = min(_NEIGHBOURS, n - 1)
+    log_ball = p / 2 * np.log(np.pi * gaps(points, k)) - lgamma(p / 2 + 1)
+    return digamma(k) - digamma(n) - log_ball
+
+
+@reordering_kernel
+def farthest_points(X: Floats, count: int) -> tuple[Pairing, Floats]:
+    """Rows that are each the farthest from those before (Gonzalez 1985), and that distance squared.
+
+    No point is taken twice.
+    """
+    chosen, reach = np.zeros(count, np.int64), np.full(count, np.inf)
+    squares = np.full(len(X), np.inf)
+    for k in range(1, count):
+        last, reach[k] = X[chosen[k - 1]], 0
+        for i in range(len(X)):
+            square = 0.0
+            for d in range(len(last)):
+                square += (X[i, d] - last[d]) ** 2
+            squares[i] = min(squares[i], square)
+            if squares[i] > reach[k]:
+                chosen[k], reach[k] = i, squares[i]
+        if reach[k] == 0:
+            return chosen[:k], reach[:k]
+    return chosen, reach
+
+
+@reordering_kernel
+def _plainly(A: Floats, columns: Floats, k: int) -> tuple[Pairing, Floats]:
+    """By k passes over all distances, which vectorise, and on a small set beat building a tree."""
+    p, n = columns.shape
+    rows, squares, row = np.empty((len(A), k), np.int64), np.empty((len(A), k)), np.empty(n)
+    keys, mask = row.view(np.int64), 2 ** int(np.log2(n) + 1) - 1
+    for i in range(len(A)):
+        for d in range(p):
+            x = A[i, d]
+            for j in range(n):
+                row[j] = (row[j] if d else 0.0) + (x - columns[d, j]) ** 2
+        for j in range(n):  # the row's number rides in the last bits, so one minimum finds both
+            keys[j] = keys[j] & ~mask | j
+        for t in range(k):
+            least = np.int64(2**63 - 1)
+            for j in range(n):
+                least = min(least, keys[j])
+            rows[i, t], squares[i, t] = least & mask, np.int64(least & ~mask).view(np.float64)
+            keys[least & mask] = 2**63 - 1
+    return rows, squares

@@ -1,82 +1,97 @@
-"""Draw starts, refine each, and keep the one with the most evidence. Stop when it is clear."""
+"""The search: draw starts and refine them until one map is clear, then look for its rivals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 
-from .findings import Findings
-from .guess import Guess, View
-from .sources import SOURCES
-from .verdict import verdict
+from .hypothesis import Hypothesis, Start
+from .parts import parts
+from .ranking import Ranking, rank
+from .rivals import RIVALS
+from .sets import Sets
+from .settings import SETTINGS
+from .starts import WHOLE_SHAPE, Source
 
-_EFFORTS = 3
 _BEAM = 3
 
 
-def search(
-    whole: View,
-    unturned: Guess,
-    uneven: bool,
+def hypotheses(
+    sets: Sets,
+    sources: Sequence[Source],
     rng: np.random.Generator,
     progress: Callable[[str], object],
-) -> Findings:
-    """`unturned` leaves the caller's axes as they are, which is often near right.
-
-    `uneven` says that some white axes may be far noisier than others.
-    """
-    all_findings = [Findings(view) for view in _views(whole, rng)]
-    for effort in range(_EFFORTS):
-        progress(f"searching, pass {effort + 1} of at most {_EFFORTS}")
-        for findings in all_findings:
-            if effort == 0:
-                findings.consider([unturned])
-            _draw(findings, rng, effort)
-            if effort and uneven and not findings.clear():
-                findings.consider(_by_leading_axes(findings.view, rng, effort - 1))
-            if findings.clear():
-                # Below four dimensions, the turns have tried every mirror already.
-                while findings.view.rank > 3 and findings.mirror():
-                    pass
-                return findings
-    return max(all_findings, key=lambda findings: verdict(findings).belief)
-
-
-def _draw(findings: Findings, rng: np.random.Generator, effort: int) -> None:
-    for source in SOURCES:
-        findings.consider(source(findings.view, rng, effort))
-    findings.sharpen()
+) -> list[Hypothesis]:
+    """Hypotheses, the best first. They are about a part of the sets if the whole is crowded."""
+    whole, rankings = Ranking(sets), [Ranking(part) for part in parts(sets, rng)]
+    rankings.insert(1, whole)
+    for effort, ranking in product(range(SETTINGS.passes), rankings):
+        progress(f"searching, pass {effort + 1} of at most {SETTINGS.passes}")
+        _draw(ranking, sources, rng, effort)
+        if effort and _uneven(ranking.sets) and not ranking.clear(effort):
+            ranking.consider(_by_leading_axes(ranking.sets, sources, rng, effort - 1))
+            ranking.settle()
+        if ranking.clear(effort):
+            break
+    else:
+        ranking = max((each for each in rankings if each.hypotheses), key=lambda r: rank(r.best))
+    if ranking is not whole:  # only all rows together can tell a pattern's symmetries apart
+        whole.consider(map(lifted, ranking.leaders))
+        if whole.hypotheses and whole.best.genuine:
+            _draw(ranking := whole, sources, rng, 0)
+    progress("looking for rival maps")
+    _challenge(ranking, rng)
+    return ranking.hypotheses
 
 
-def _by_leading_axes(view: View, rng: np.random.Generator, effort: int) -> list[Guess]:
+def lifted(hypothesis: Hypothesis) -> Start:
+    """A hypothesis about a part of the sets, as a start on the whole."""
+    (R, offset, covariance, *_), zoom = hypothesis.affine, hypothesis.sets.zoom
+    return Start(R, offset / zoom, covariance / zoom**2)
+
+
+def _draw(
+    ranking: Ranking, sources: Sequence[Source], rng: np.random.Generator, effort: int
+) -> None:
+    for source in sources:
+        if not (source in WHOLE_SHAPE and ranking.certain):
+            ranking.consider(source(ranking.sets, rng, effort), effort)
+    ranking.settle()
+
+
+def _challenge(ranking: Ranking, rng: np.random.Generator) -> None:
+    """Try the winner's rivals, and the rivals of any that beats it."""
+    evidence = 0.0
+    while (best := ranking.best).evidence > evidence + SETTINGS.convincing:
+        evidence = best.evidence
+        for source in RIVALS:
+            ranking.consider(source(best, rng), effort=1)
+        ranking.settle()
+
+
+def _uneven(sets: Sets) -> bool:
+    """Whether some white axes may be far noisier than others."""
+    narrowest = min(sets.first.lengths.min(), sets.second.lengths.min())
+    return not sets.large and (sets.rank > 3 or narrowest < 1 / 3)
+
+
+def _by_leading_axes(
+    sets: Sets, sources: Sequence[Source], rng: np.random.Generator, effort: int
+) -> list[Start]:
     """Match the widest axes first, then a few more at a time: narrow axes may be mostly noise."""
-    rank, beam = 1, list[Guess]()
-    while rank < view.rank:
-        level = Findings(view.leading(rank))
-        level.consider([guess.padded(rank) for guess in beam])
-        if not level.clear():
-            _draw(level, rng, effort)
-        beam, rank = level.guesses[:_BEAM], rank + max(1, rank // 2)
-    return [guess.padded(view.rank) for guess in beam]
+    axes, beam = 1, list[Hypothesis]()
+    while axes < sets.rank:
+        level = Ranking(sets.leading(axes))
+        level.consider(_padded(hypothesis, axes) for hypothesis in beam)
+        if not level.clear(0):
+            _draw(level, sources, rng, effort)
+        beam, axes = level.hypotheses[:_BEAM], axes + max(1, axes // 2)
+    return [_padded(hypothesis, sets.rank) for hypothesis in beam]
 
 
-def _views(whole: View, rng: np.random.Generator) -> list[View]:
-    """Small sets whole. Of large ones, parts that both agree on without knowing the turn."""
-    size = int(np.clip(20 * whole.rank, 800, 2500))
-    X, Y = whole.X, whole.Y
-    if max(len(X), len(Y)) <= 1.5 * size:
-        return [whole]
-    radii = [np.linalg.norm(points, axis=1) for points in (X, Y)]
-    share = size / max(len(X), len(Y))
-    low, high = np.quantile(np.concatenate(radii), [share, 1 - share])
-    views = []
-    # The rim, where points stand apart; the heart, where strays are rare; and the whole shape.
-    for least, most in ((high, np.inf), (0, low), (0, np.inf)):
-        x, y = (
-            rng.permutation(points[(least <= radius) & (radius <= most)])[: 3 * size // 2]
-            for points, radius in zip((X, Y), radii, strict=True)
-        )
-        if min(len(x), len(y)) > whole.rank + 1 or (least, most) == (0, np.inf):
-            zoom = 1 / np.clip(np.sqrt(np.mean(y**2)), 1e-3, 1)
-            known_x, known_y = zoom * whole.known_x, zoom * whole.known_y
-            views.append(View(zoom * x, zoom * y, known_x, known_y, zoom))
-    return views
+def _padded(hypothesis: Hypothesis, axes: int) -> Start:
+    """The same map, saying nothing of further axes."""
+    R, offset, covariance = np.zeros((axes, axes)), np.zeros(axes), np.eye(axes)
+    own = slice(hypothesis.sets.rank)
+    R[own, own], offset[own], covariance[own, own], *_ = hypothesis.affine
+    return Start(R, offset, covariance)

@@ -1,47 +1,68 @@
-"""How far to trust the winner."""
+"""How far to trust the chosen map, and what would settle any doubt."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from .evidence import tolerance
-from .findings import Findings
-
-# Occam's price is steep on crowded sets: right maps often score this far below zero.
-_OCCAM_SLACK = 45
-_MAX_ERROR = 0.15
+from ..checks import Floats
+from .choice import Choice
+from .hypothesis import Hypothesis
+from .settings import SETTINGS
 
 
 class Verdict(NamedTuple):
-    """`belief` is the chance that the winner, of all maps, is the right one."""
-
     reliable: bool
     reason: str
-    belief: float
 
 
-def verdict(findings: Findings) -> Verdict:
-    view, best = findings.view, findings.best
-    rows = min(len(view.X), len(view.Y))
-    window = min(tolerance(view.Y.size), abs(best.evidence) / 2) + 2
-    # A map close to the winner is the same answer, with a few other rows set aside.
-    others = [g for g in findings.guesses if np.sum((g.R - best.R) ** 2) > min(0.1 * view.rank, 1)]
-    gaps = np.array([best.evidence - other.evidence for other in others]) / window
-    slack = min(_OCCAM_SLACK, rows / 4)
-    belief = float(expit((best.evidence + slack) / 5) / (1 + np.exp(-4 * gaps**2).sum()))
-    share, z = findings.closeness()
-    # The more entries a map has, the closer it can bring unrelated rows.
-    needed = max(2, min(1 + view.rank / 2, 0.45 * np.sqrt(rows)))
-    error = np.sqrt(best.covariance.trace() / max(rows - view.rank - 1, 1))
-    if best.evidence < 0:
+def judge(choice: Choice, known: int, contradicted: int) -> Verdict:
+    """`contradicted` counts those of the `known` pairs that the map rules out."""
+    winner = choice.winner
+    freedom = max(winner.pairs.count * (1 - winner.estimate.influence), 1)
+    error = np.sqrt(winner.noise.covariance.trace() / freedom)
+    reliable = False
+    if winner.evidence < SETTINGS.convincing or not winner.allowed:
         reason = "no map fits better than chance: the sets are unrelated, too noisy or too small"
-    elif rivals := np.count_nonzero(gaps < 1):
-        reason = f"ambiguous: at least {rivals + 1} different maps fit about equally well"
-    elif z < needed and share < 1:
+    elif choice.seconds or choice.ties:
+        reason = f"ambiguous: {_ambiguity(choice)}"
+    elif not winner.genuine:
         reason = "the shapes line up, but the rows lie no closer than in two unrelated samples"
-    elif error > _MAX_ERROR:
+    elif error > SETTINGS.max_error:
         reason = f"too few rows for this much noise: the map may be off by {error:.0%} or more"
     else:
-        return Verdict(True, "one map fits far better than chance and than any other found", belief)
-    return Verdict(False, reason, belief)
+        reason = "one map fits far better than chance and than any other found"
+        reliable = 2 * contradicted <= known
+    if contradicted:
+        reason += f"; it contradicts {contradicted} of {known} known pairs, so check those"
+    return Verdict(reliable, reason)
+
+
+def _ambiguity(choice: Choice) -> str:
+    winner, ties, seconds, _ = choice
+    if seconds:
+        return (
+            f"two maps fit, this one with {winner.pairs.count:.0f} pairs and another with"
+            f" {seconds[0].pairs.count:.0f} on other rows; give a known pair, or remove one's rows"
+        )
+    if len(ties) == 1 and {ties[0].mirrored, winner.mirrored} == {True, False}:
+        return (
+            "the map and its mirror image fit alike; give a known pair, or forbid mirrors with"
+            " mirror=False or --no-mirror"
+        )
+    count = len(ties) + 1
+    return f"at least {count} different maps fit about equally well; give two or three known pairs"
+
+
+def belief(choice: Choice) -> Floats:
+    """For each row of X, the chance that the map is right there."""
+    winner = choice.winner
+    agreeing = sum(odds * (winner.gaps(other) < 3) for other, odds in choice.doubts.items())
+    among_maps = (1 + agreeing) / (1 + sum(choice.doubts.values()))
+    return np.broadcast_to(among_maps * _against_chance(winner), len(winner.scores))
+
+
+def _against_chance(winner: Hypothesis) -> float:
+    # Bethe's approximation leaves out loops, which in a crowded set hold much of the evidence.
+    loops = min(winner.coverage**2 * winner.pairs.count / 4, 18)
+    return float(expit((winner.evidence + loops) / 3))

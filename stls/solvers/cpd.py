@@ -1,7 +1,6 @@
 """Coherent point drift: pycpd's EM, with its n-by-n steps done a row at a time."""
 
 import warnings
-from math import factorial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..assignment import assign
 from ..checks import Floats, as_sets
 from ..errors import InputError
+from ..exponential import exponentiate
 from ..fit import Fit, Status
 from ..jit import fused_kernel, reordering_kernel
 from ..least_squares import objective
@@ -17,11 +17,8 @@ with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
     import pycpd
 
 MAX_ROWS = 10_000
-# Weights underflow gradually, as pycpd's do. This keeps their powers and reciprocals in range.
+# Weights underflow gradually, as pycpd's do. This keeps their reciprocals in range.
 _HEADROOM = 2.0**100
-# Adding this rounds to a whole number k, and leaves the exponent of 2^k _HEADROOM in the low bits.
-_ROUNDER = 1.5 * 2.0**52 + 1023 + 100
-_TAYLOR = np.array([1 / factorial(k) for k in range(13)])
 
 
 def cpd(Y1: ArrayLike, Y2: ArrayLike, kind: str = "affine", max_steps: int = 100) -> Fit:
@@ -115,7 +112,7 @@ def _posterior(
             x = target[i, d]
             for j in range(m):
                 weights[j] = (weights[j] if d else 0.0) + (x - moved[d, j]) ** 2
-        _exponentiate(weights, -0.5 / variance)
+        exponentiate(weights, -0.5 / variance)
         total = 0.0
         for j in range(m):
             total += weights[j]
@@ -138,18 +135,3 @@ def _normalise(weights: Floats, total: float) -> None:
     scale = 1 / (_HEADROOM * total)
     for j in range(len(weights)):
         weights[j] = weights[j] * _HEADROOM * scale
-
-
-@fused_kernel
-def _exponentiate(values: Floats, rate: float) -> None:
-    """exp(rate * value) in place, to double precision. numba's own exp does not vectorise."""
-    for j in range(len(values)):
-        x = rate * values[j]
-        rounded = x * (1 / np.log(2)) + _ROUNDER
-        rest = x - (rounded - _ROUNDER) * np.log(2)
-        even, odd = _TAYLOR[12], _TAYLOR[11]  # two short chains of products outrun one long one
-        for k in range(10, 0, -2):
-            even, odd = even * rest**2 + _TAYLOR[k], odd * rest**2 + _TAYLOR[k - 1]
-        series = even * rest**2 + (odd * rest + 1)
-        power = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
-        values[j] = (series * power if x > -746 else 0.0) * (1 / _HEADROOM)

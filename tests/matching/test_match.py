@@ -5,8 +5,8 @@ import problems
 import pytest
 
 import stls
-from stls.matching.guess import Guess
-from stls.matching.sources import SOURCES
+from stls.matching import STARTS, Start
+from stls.matching.families import FAMILIES
 
 
 def shuffled(X, sigma=0.0, seed=0, condition=2):
@@ -95,7 +95,7 @@ def test_small_integers_do_not_overflow():
     assert np.array_equal(stls.match(Y1, 255 - Y1[::-1, ::-1]).pairing, np.arange(50)[::-1])
 
 
-def test_a_mild_warp_is_not_taken_for_strays():
+def test_a_mild_warp_is_not_taken_for_outliers():
     angles = np.sort(np.random.default_rng(0).uniform(0, 5.5, 90))
     X = np.column_stack([np.cos(angles), np.sin(angles)]) * (1 + angles / 4)[:, None]
     warped = X + 0.015 * np.exp(1.5 * X[:, ::-1])
@@ -106,8 +106,8 @@ def test_a_mild_warp_is_not_taken_for_strays():
 
 
 @pytest.mark.parametrize("p", [2, 3])
-@pytest.mark.parametrize("kind", ["missing from Y1", "missing from Y2", *problems.STRAYS])
-def test_missing_rows_and_strays(kind, p):
+@pytest.mark.parametrize("kind", ["missing from Y1", "missing from Y2", *problems.OUTLIERS])
+def test_missing_rows_and_outliers(kind, p):
     right, aside = [], []
     for seed in range(3):
         Y1, Y2, truth = problems.untidy(kind, p, seed)
@@ -119,7 +119,7 @@ def test_missing_rows_and_strays(kind, p):
     assert sum(aside) >= 0.8 * len(aside)
 
 
-def test_strays_in_a_large_set():
+def test_outliers_in_a_large_set():
     Y1, Y2, truth = problems.untidy("in its box", 3, 0, n=5000)
     assert np.mean((stls.match(Y1, Y2).pairing == truth)[truth >= 0]) > 0.95
 
@@ -155,7 +155,9 @@ def test_known_pairs_settle_a_symmetry(name):
 def test_a_wrong_known_pair_is_kept_and_spoils_nothing_else():
     Y1, Y2, truth = shuffled(normal(60, 2), 0.003)
     fit = stls.match(Y1, Y2, known=[(truth[0], 1), (truth[5], 5)])
-    assert fit.pairing[1] == truth[0]
+    assert (fit.pairing[1], list(fit.contradicted)) == (truth[0], [1])
+    assert (fit.confidence[1], fit.confidence[5]) == (0, 1)
+    assert "contradicts 1 of 2 known pairs" in fit.reason
     assert np.array_equal(fit.pairing[2:], truth[2:])
     assert np.abs(fit.transform(Y1[truth]) - Y2).max() < 0.03
 
@@ -176,13 +178,24 @@ def test_all_pairs_known():
     ],
 )
 def test_bad_known_pairs(known, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(stls.InputError, match=cause):
         stls.match(normal(9, 2), normal(9, 2), known=known)
 
 
-def test_too_few_rows_names_the_count():
-    with pytest.raises(ValueError, match="at least 5, and Y2 has 4"):
-        stls.match(normal(9, 3), normal(4, 3))
+@pytest.mark.parametrize(
+    ("shape", "options", "cause"),
+    [
+        ((4, 3), {}, "at least 5, and Y2 has 4"),
+        ((5, 3), {"family": "projective"}, "projective: 3 columns need at least 6"),
+        ((9, 2), {"family": "rigid"}, "rigid map needs .* the same number of columns"),
+        ((9, 3), {"family": "rigd"}, "did you mean 'rigid'"),
+        ((9, 3), {"family": "translation", "mirror": True}, "cannot mirror"),
+        ((9, 3), {"mirror": "no"}, "mirror must be"),
+    ],
+)
+def test_impossible_requests(shape, options, cause):
+    with pytest.raises(stls.InputError, match=cause):
+        stls.match(normal(9, 3), normal(*shape), **options)
 
 
 @pytest.mark.parametrize("sigma", [0.02, 0.07, 0.2])
@@ -206,15 +219,11 @@ def test_unrelated_clouds_are_not_reliable(n, p, law):
 def test_an_added_source_is_used():
     efforts = []
 
-    def source(view, rng, effort):
+    def source(sets, rng, effort):
         efforts.append(effort)
-        yield Guess.rough(np.eye(view.rank), 0.3)
+        yield Start(np.eye(sets.rank))
 
-    SOURCES.append(source)
-    try:
-        stls.match(*shuffled(normal(50, 2))[:2])
-    finally:
-        SOURCES.remove(source)
+    stls.match(*shuffled(normal(50, 2))[:2], starts=[*STARTS, source])
     assert efforts == [0]  # an easy problem stops after one pass
 
 
@@ -234,11 +243,13 @@ def nasty(rng, p):
 def test_any_input_gets_an_answer_or_a_reason(seed):
     rng = np.random.default_rng(seed)
     Y1, Y2 = nasty(rng, 1 + seed % 4), nasty(rng, 1 + seed % 4)
+    family = rng.choice(["auto", *FAMILIES]) if seed % 3 == 0 else "auto"
     try:
-        fit = stls.match(Y1, Y2)
-    except ValueError as error:
+        fit = stls.match(Y1, Y2, family=family, mirror=[None, False][seed % 2])
+    except stls.InputError as error:
         assert "too few rows" in str(error) or "same point" in str(error)
         return
+    assert family in ("auto", fit.family)
     partners = fit.pairing[fit.pairing >= 0]
     assert len(set(partners)) == len(partners)
     assert np.isfinite([*fit.R.ravel(), *fit.offset, fit.noise]).all()

@@ -196,9 +196,9 @@ def test_limits_are_refused(solver, shape, cause):
 
 
 def test_cpds_exponential_agrees_with_numpy_down_to_zero():
-    from stls.solvers.cpd import _exponentiate
+    from stls.exponential import exponentiate
 
     values = np.linspace(0, 800, 100_001)
     expected = np.exp(-values)
-    _exponentiate(values, -1.0)
+    exponentiate(values, -1.0)
     np.testing.assert_allclose(values, expected, rtol=1e-13, atol=1e-323)

@@ -1,4 +1,7 @@
-"""Starts in few dimensions: try many turns, and keep those that bring rows together."""
+"""Starts in few dimensions: iterate closest points (Besl and McKay 1992) from many rotations.
+
+White sets of one shape differ by a rotation or a mirror. The worst fits are dropped as they go.
+"""
 
 from collections.abc import Iterator
 
@@ -7,11 +10,12 @@ from numpy.typing import NDArray
 
 from ...checks import Floats
 from ...jit import reordering_kernel
-from ...model import matrix_power, polar
+from ...model import polar
 from .. import neighbours
-from ..guess import Guess, View
+from ..hypothesis import Start
+from ..sets import Sets
 
-_TURNS = {1: 2, 2: 48, 3: 400, 4: 1000, 5: 2000}
+_ROTATIONS = {2: 48, 3: 400, 4: 1000, 5: 2000}
 _PROBES = 64
 _KEPT = 3
 _SHARP = 0.08  # a typical squared gap, over the squared distance to a third neighbour
@@ -19,14 +23,16 @@ _SHARP = 0.08  # a typical squared gap, over the squared distance to a third nei
 _FIRMNESS = (12.0, 6.0, 3.0, 1.5, 1.0, 0.5, 0.5, 0.5, 0.5, 0.5)
 
 
-def turns(view: View, rng: np.random.Generator, effort: int) -> Iterator[Guess]:
-    p = view.rank
-    if p not in _TURNS or (p > 3 and effort == 0):
+def rotations(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
+    p = sets.rank
+    # They are slow, so each size of problem leaves one pass to a quicker source.
+    if p not in _ROTATIONS or effort == (0 if p > 3 else 1) or sets.large:
         return
     # These maps run from Y to X, with the offset as a last row.
-    maps = _starts(view, _TURNS[p] * (1 + effort) ** 2, rng, effort)
-    probe = _probe(view.Y, rng, to_the_rim=effort == 0)
-    columns, spacing = np.ascontiguousarray(view.X.T, np.float32), neighbours.spacing(view.X, 3)
+    maps = _starts(sets, _ROTATIONS[p] * (1 + effort) ** 2, rng, effort)
+    probe = _probe(sets.Y[sets.cores[1]], rng, to_the_rim=effort == 0)
+    columns = np.ascontiguousarray(np.clip(sets.X.T, -1e9, 1e9), np.float32)
+    spacing = neighbours.gaps(sets.X, 3)
     for firmness in _FIRMNESS:
         moments, targets, scores, typical = _closest_points(maps, probe, columns, spacing)
         best = np.argsort(scores)[: max(int(len(maps) * 0.6), 8 * _KEPT)]
@@ -42,11 +48,11 @@ def turns(view: View, rng: np.random.Generator, effort: int) -> Iterator[Guess]:
         if sane and all(np.sum((M - other) ** 2) > 0.1 for other in taken):
             taken.append(M)
             R = np.linalg.inv(M[:p])
-            yield Guess.rough(R, 2 * np.sqrt(square / p) + 1e-3, -M[p] @ R)
+            yield Start(R, -M[p] @ R, 2 * np.sqrt(square / p) + 1e-3)
 
 
 def _probe(Y: Floats, rng: np.random.Generator, to_the_rim: bool) -> Floats:
-    """Some rows, with a 1 appended. At the rim points stand apart, but so do strays."""
+    """Some rows, with a 1 appended. At the rim points stand apart, but so do outliers."""
     squares = np.sum(Y**2, axis=1) / Y.shape[1]
     odds = (
         np.minimum(squares, 2) ** 2 + 0.05
@@ -57,53 +63,33 @@ def _probe(Y: Floats, rng: np.random.Generator, to_the_rim: bool) -> Floats:
     return np.column_stack([Y[rows], np.ones(len(rows))])
 
 
-def spread_turns(p: int, count: int, rng: np.random.Generator) -> Floats:
-    """Turns and mirrors: evenly spaced in one or two dimensions, and at random in more."""
-    mirror = (-1.0) ** np.arange(count)
-    if p == 1:
-        return mirror.reshape(-1, 1, 1)
+def spread_rotations(sets: Sets, count: int, rng: np.random.Generator) -> Floats:
+    """Rotations and mirrors: evenly spaced in the plane, and at random in more dimensions."""
+    p, mirror = sets.rank, np.full(count, sets.hand) if sets.hand else (-1.0) ** np.arange(count)
     if p == 2:
         angles = 2 * np.pi * (np.arange(count) + rng.random()) / count
         cos, sin = np.cos(angles), np.sin(angles)
         return np.stack([cos, sin, -sin * mirror, cos * mirror], axis=1).reshape(-1, 2, 2)
-    return np.linalg.qr(rng.standard_normal((count, p, p)))[0] * rng.choice([-1, 1], (count, 1, p))
+    Q = np.linalg.qr(rng.standard_normal((count, p, p)))[0] * rng.choice([-1, 1], (count, 1, p))
+    Q[:, 0] *= (np.sign(np.linalg.det(Q)) * mirror)[:, None]
+    return Q
 
 
-def _starts(view: View, count: int, rng: np.random.Generator, effort: int) -> Floats:
-    p = view.rank
-    turns = spread_turns(p, count, rng)
-    if len(view.known_x):
-        turns[::3] = polar(turns[::3] + 3 * view.known_y.T @ view.known_x)
-    maps = np.concatenate([turns, np.zeros((count, 1, p))], axis=1)
-    if effort == 0:
-        return maps
-    # Strays and missing rows whiten the sets differently: turn about their bulk, and jitter.
-    (y, spread_y), (x, spread_x) = _bulk(view.Y), _bulk(view.X)
-    maps += 0.04 * effort * rng.standard_normal(maps.shape)
-    maps[:, :p] = np.linalg.inv(spread_y) @ maps[:, :p] @ spread_x
-    maps[:, p] += x - y @ maps[:, :p]
-    return maps
-
-
-def _bulk(points: Floats) -> tuple[Floats, Floats]:
-    """A centre and a root covariance that heed the outer rows little."""
-    p = points.shape[1]
-    centre = np.zeros(p)
-    spread: Floats = np.eye(p)
-    for _ in range(4):
-        squares = np.sum(np.linalg.solve(spread, (points - centre).T) ** 2, axis=0)
-        weights = np.exp(-((squares / (4 * np.median(squares) + 1e-9)) ** 2)) + 1e-9
-        centre = np.average(points, axis=0, weights=weights)
-        scatter = (points - centre).T * weights @ (points - centre) / weights.sum()
-        spread = matrix_power(scatter + 1e-4 * np.eye(p), 0.5)
-    return centre, spread
+def _starts(sets: Sets, count: int, rng: np.random.Generator, effort: int) -> Floats:
+    p = sets.rank
+    tried = spread_rotations(sets, count, rng)
+    if len(sets.known_x):
+        tried[::3] = polar(tried[::3] + 3 * sets.known_y.T @ sets.known_x)
+    maps = np.concatenate([tried, np.zeros((count, 1, p))], axis=1)
+    # Outliers and missing rows whiten the sets a little differently.
+    return maps + 0.04 * effort * rng.standard_normal(maps.shape)
 
 
 @reordering_kernel
 def _closest_points(
     maps: Floats, probe: Floats, columns: NDArray[np.float32], spacing: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Pair the mapped probe with its closest columns, of which there are at most 4,096.
+    """Pair the mapped probe with its closest columns.
 
     Returns for each map the two sides of a robust least-squares fit, a score that is low when
     rows meet, and their typical squared distance.
@@ -112,6 +98,7 @@ def _closest_points(
     moments, targets = np.zeros((len(maps), p + 1, p + 1)), np.zeros((len(maps), p + 1, p))
     scores, typical = np.empty(len(maps)), np.empty(len(maps))
     squares, gaps, partners = np.empty(n, np.float32), np.empty(count), np.empty(count, np.int64)
+    bits = squares.view(np.int32)
     for m in range(len(maps)):
         product, roots = 1.0, 0.0
         for i in range(count):
@@ -121,10 +108,12 @@ def _closest_points(
                     x += np.float32(probe[i, e] * maps[m, e, d])
                 for j in range(n):
                     squares[j] = (squares[j] if d else np.float32(0)) + (x - columns[d, j]) ** 2
-            least = np.int32(0x7FFFFFFF)
-            for j in range(n):  # the index rides in the low bits, so one minimum finds both
-                least = min(least, np.int32(np.float32(squares[j]).view(np.int32) & ~0xFFF | j))
-            partners[i] = least & 0xFFF
+            least, partner = np.int32(0x7FFFFFFF), np.int32(n)
+            for j in range(n):  # as integers, because a float minimum does not vectorise
+                least = min(least, bits[j])
+            for j in range(n):
+                partner = min(partner, np.int32(j) if bits[j] == least else np.int32(n))
+            partners[i] = partner
             gaps[i] = squares[partners[i]]
             product *= 0.01 + min(gaps[i] / spacing[partners[i]], 2.0)
             roots += np.sqrt(np.sqrt(gaps[i]))

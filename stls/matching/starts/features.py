@@ -1,7 +1,7 @@
-"""Starts from features of each row that no turn or mirror changes.
+"""Starts from features of each row that no rotation or mirror changes.
 
 Both sets hold the same latent points, so even a round cloud has irregularities that they share.
-Rows are coupled softly by their features, and the coupling's cross-moment gives the turn.
+Rows are coupled softly by their features, and the coupling's cross-moment gives the rotation.
 """
 
 from collections.abc import Iterator
@@ -12,27 +12,29 @@ import numpy as np
 from ...checks import Floats
 from ...model import matrix_power
 from ..coupling import couple
-from ..guess import Guess, View
+from ..hypothesis import Start
+from ..sets import Sets
 
 _DEGREES = 7
 _NOISE = (0.28, 0.4, 0.2)
 
 
-def features(view: View, rng: np.random.Generator, effort: int) -> Iterator[Guess]:
-    X, Y = view.X, view.Y
-    if view.rank < 2 or (view.rank <= 3 and effort):  # there, more turns are better value
+def features(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
+    # In the plane all rotations can be tried, and in space these are worth one try.
+    if sets.large or sets.rank < 3 or (sets.rank == 3 and effort != 1):
         return
-    noise = _NOISE[effort % len(_NOISE)]
+    effort *= sets.rank > 3
+    X, Y, noise = sets.X[sets.cores[0]], sets.Y[sets.cores[1]], _NOISE[effort]
     A, B = _comparable_features(X, Y, noise, rng)
-    A, B = _anchored(A, B, Y @ _directions(view.known_y), X @ _directions(view.known_x), noise)
+    A, B = _anchored(A, B, Y @ _directions(sets.known_y), X @ _directions(sets.known_x), noise)
     P = _coupled(A, B)
-    yield from _turns(X.T @ P.T @ Y, unsure=1 + effort)
+    yield from _rotations(X.T @ P.T @ Y, unsure=1 + effort)
     # Trust one pair at a time. A row's second-best partner is its twin if the shape is symmetric.
     sure = np.sort(P, axis=1)[:, -2:].sum(axis=1) * np.linalg.norm(Y, axis=1)
     for i in np.argsort(-sure)[effort**2 : (effort + 1) ** 2]:
         for j in np.argsort(-P[i])[:2]:
             anchored = _anchored(A, B, Y @ _directions(Y[[i]]), X @ _directions(X[[j]]), noise)
-            yield from _turns(X.T @ _coupled(*anchored).T @ Y, unsure=0)
+            yield from _rotations(X.T @ _coupled(*anchored).T @ Y, unsure=0)
 
 
 def _features(points: Floats, mean: float, spread: float) -> Floats:
@@ -94,12 +96,16 @@ def _anchored(A: Floats, B: Floats, a: Floats, b: Floats, noise: float) -> tuple
 
 
 def _coupled(A: Floats, B: Floats) -> Floats:
-    return couple(A, B, np.full(len(A), 2.0 * A.shape[1]), np.full(len(B), 0.01)).probabilities
+    """As a dense matrix. With over 20 features, `couple` needs no order in B."""
+    found = couple(A, np.ones(len(A)), B, np.full(len(B), 2.0 * A.shape[1]), np.inf)
+    P = np.zeros((len(A), len(B)))
+    P[np.repeat(np.arange(len(A)), np.diff(found.starts)), found.columns] = found.probabilities
+    return P
 
 
-def _turns(moment: Floats, unsure: int) -> Iterator[Guess]:
+def _rotations(moment: Floats, unsure: int) -> Iterator[Start]:
     """The nearest orthogonal map, then its mirrors along the axes that the moment fixes least."""
     U, _, Vt = np.linalg.svd(moment)
     unsure = min(unsure, len(U))
     for signs in product([1, -1], repeat=unsure):
-        yield Guess.rough(U * [*[1] * (len(U) - unsure), *signs] @ Vt, 0.4)
+        yield Start(U * [*[1] * (len(U) - unsure), *signs] @ Vt, spread=0.4)

@@ -1,0 +1,50 @@
+"""Parts of the sets that both agree on without knowing the map, for when the whole is crowded."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..checks import Floats, Pairing
+from .neighbours import farthest_points
+from .sets import Sets
+
+_SAMPLE, _WORK = 8000, 20_000_000
+
+
+def parts(sets: Sets, rng: np.random.Generator) -> Iterator[Sets]:
+    yield from _one_of_each_cluster(sets, rng)
+    for shell in _shells(sets, rng) if sets.large else ():
+        yield from _one_of_each_cluster(shell, rng)
+        yield shell
+
+
+def _shells(sets: Sets, rng: np.random.Generator) -> Iterator[Sets]:
+    """The rim, where rows stand apart; the heart, where outliers are rare; and a sample."""
+    rows = [np.flatnonzero(core) for core in sets.cores]
+    radii = np.linalg.norm(sets.X[rows[0]], axis=1), np.linalg.norm(sets.Y[rows[1]], axis=1)
+    share, size = min(sets.part_rows / max(map(len, rows)), 1), 3 * sets.part_rows // 2
+    low, high = np.quantile(np.concatenate(radii), [share, 1 - share])
+    for least, most in ((high, np.inf), (0, low), (0, np.inf)):
+        x, y = (
+            np.sort(rng.permutation(own[(least <= radius) & (radius <= most)])[:size])
+            for own, radius in zip(rows, radii, strict=True)
+        )
+        if min(len(x), len(y)) > sets.rank + 1 or (least, most) == (0, np.inf):
+            yield sets.part(x, y, zoom=1 / np.clip(np.sqrt(np.mean(sets.Y[y] ** 2)), 1e-3, 1))
+
+
+def _one_of_each_cluster(sets: Sets, rng: np.random.Generator) -> Iterator[Sets]:
+    """If points were each measured many times, only the clusters can be told apart."""
+    least = 2 * sets.rank + 4
+    if len(x := _representatives(sets.X, rng)) >= least <= len(y := _representatives(sets.Y, rng)):
+        yield sets.part(x, y)
+
+
+def _representatives(points: Floats, rng: np.random.Generator) -> Pairing:
+    """The rows that cover the set at the finest radius where halving it needs hardly any more."""
+    rows = np.sort(rng.permutation(len(points))[:_SAMPLE])
+    count = min(len(rows) // 2, _WORK // (len(rows) * points.shape[1]))
+    chosen, squares = farthest_points(points[rows], max(count, 1))
+    halved = np.searchsorted(-squares, -squares / 4)
+    flat = (halved <= 1.2 * np.arange(1, len(squares) + 1)) & (halved < len(squares))
+    return np.sort(rows[chosen[: halved[flat].max(initial=0)]])

@@ -1,0 +1,162 @@
+"""The two sets as every stage sees them, with what is worth computing only once."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import ConvexHull
+
+from ..assignment.sparse import distinct
+from ..checks import Floats, Pairing
+from . import contours, frame, neighbours, splines
+from .settings import SETTINGS
+
+# The nearest-neighbour density overstates its own likelihood by about this many nats a row.
+_OPTIMISM = 0.07
+
+
+@dataclass(frozen=True, eq=False)
+class Sets:
+    """The white sets, X from Y1 and Y from Y2, each in order of its first column.
+
+    Attributes:
+        known_x, known_y: the white rows of the pairs known in advance.
+        first, second: the frames, which know the caller's lengths and handedness.
+        family, mirror: what the caller allows.
+        zoom: how far all rows were enlarged, if these are a part of the sets.
+    """
+
+    X: Floats
+    Y: Floats
+    known_x: Floats
+    known_y: Floats
+    first: frame.Frame
+    second: frame.Frame
+    family: str = "auto"
+    mirror: bool | None = None
+    zoom: float = 1
+
+    @property
+    def rank(self) -> int:
+        return self.X.shape[1]
+
+    @property
+    def spatial(self) -> bool:
+        """Whether rows have true neighbourhoods, so that a map can be found locally and grown."""
+        return self.rank in (2, 3)
+
+    @property
+    def part_rows(self) -> int:
+        return min(max(20 * self.rank, SETTINGS.part_rows), 2500)
+
+    @property
+    def large(self) -> bool:
+        """Whether there are too many rows to weigh all pairs of them."""
+        return max(len(self.X), len(self.Y)) > 1.5 * self.part_rows
+
+    def crowded(self, variance: float) -> bool:
+        """Whether at this noise the rows are too many, with too many candidates each, for EM."""
+        if not self.large or self.rank > 3:
+            return self.large
+        volume = (2 * np.pi * variance) ** (self.rank / 2)
+        return bool(len(self.Y) * np.exp(self.log_density.mean()) * volume > 1)
+
+    @cached_property
+    def unmirrored(self) -> int:
+        """The sign of the determinant of a white map that does not mirror; 0 for flat sets."""
+        return self.first.hand * self.second.hand
+
+    @property
+    def hand(self) -> int:
+        """The sign that the caller asks for, or 0."""
+        return 0 if self.mirror is None else (-1 if self.mirror else 1) * self.unmirrored
+
+    @cached_property
+    def cores(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """The rows of X and of Y that are not far from the rest."""
+        return frame.taper(self.X) > 0, frame.taper(self.Y) > 0
+
+    @cached_property
+    def log_density(self) -> Floats:
+        """The null model at each row of Y: normal, uniform or by neighbours, whichever is best."""
+        n, p = self.Y.shape
+        best = -(np.sum(self.Y**2, axis=1) + p * np.log(2 * np.pi)) / 2
+        if self.spatial and n > 4 * p:
+            hull = ConvexHull(self.Y, qhull_options="QJ")
+            # A sample's hull lacks about the share that its vertices are of the rows (Efron 1965).
+            uniform = -np.log(hull.volume + 1e-100) - len(hull.vertices) / n
+            best = np.full(n, uniform) if uniform > best.mean() else best
+        local = neighbours.log_density(self.Y) - _OPTIMISM
+        return local if local.mean() > best.mean() + _OPTIMISM else best
+
+    @cached_property
+    def spacing(self) -> Floats:
+        """About the distance between rows, at each row of X."""
+        return np.sqrt(neighbours.gaps(self.X, 3))
+
+    @cached_property
+    def patches(self) -> Pairing:
+        """Each row of X, and its nearest others."""
+        return neighbours.nearest(self.X, self.X, SETTINGS.patch)[0]
+
+    @cached_property
+    def contour(self) -> bool:
+        """Whether the rows of X lie along curves."""
+        return self.spatial and contours.is_contour(self.X, self.patches)
+
+    @cached_property
+    def design(self) -> Floats:
+        """X in homogeneous coordinates."""
+        return np.column_stack([self.X, np.ones(len(self.X))])
+
+    @cached_property
+    def spline(self) -> splines.Basis:
+        return splines.basis(self.X)
+
+    @cached_property
+    def hull(self) -> tuple[Floats, Floats, Floats]:
+        """Directions that approximate a convex hull, Y's rows along each, and the core's reach."""
+        directions = _directions(self.rank)
+        along = directions @ self.Y.T
+        return directions, along, along[:, self.cores[1]].max(axis=1)
+
+    def thinned(self) -> "Sets":
+        """Without the repeats that could pair with each other, since they are no further evidence.
+
+        Both sets drop as many as the one with fewer has. The rest may come from rounding.
+        """
+        labels = [distinct(points).labels for points in (self.X, self.Y)]
+        dropped = min(len(own) - own.max() - 1 for own in labels)
+        if dropped == 0:
+            return self
+        rows = []
+        for own in labels:
+            repeats = np.delete(np.arange(len(own)), np.unique(own, return_index=True)[1])
+            evenly = repeats[np.arange(dropped) * len(repeats) // dropped]
+            rows.append(np.delete(np.arange(len(own)), evenly))
+        return self.part(rows[0], rows[1])
+
+    def part(self, rows_x: Pairing, rows_y: Pairing, zoom: float = 1) -> "Sets":
+        """Some rows, listed in order, and enlarged."""
+        X, Y = zoom * self.X[rows_x], zoom * self.Y[rows_y]
+        known_x, known_y = zoom * self.known_x, zoom * self.known_y
+        return replace(self, X=X, Y=Y, known_x=known_x, known_y=known_y, zoom=zoom * self.zoom)
+
+    def leading(self, rank: int) -> "Sets":
+        """The widest axes alone, on which only an affine map means anything."""
+        parts = self.X, self.Y, self.known_x, self.known_y
+        X, Y, known_x, known_y = (np.ascontiguousarray(part[:, :rank]) for part in parts)
+        frames = self.first.leading(rank), self.second.leading(rank)
+        return Sets(X, Y, known_x, known_y, *frames, "affine", None, self.zoom)
+
+
+@cache
+def _directions(p: int) -> Floats:
+    """16 in the plane and 26 in space. In more axes nearly every row is on the hull, so none."""
+    if p > 3:
+        return np.zeros((0, p))
+    vectors = np.array(list(product(range(-2, 3) if p == 2 else range(-1, 2), repeat=p)))
+    vectors = vectors[np.gcd.reduce(np.abs(vectors), axis=1) == 1]
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
