@@ -139,8 +139,8 @@ class Sets:
         return self.part(rows[0], rows[1])
 
     def part(self, rows_x: Pairing, rows_y: Pairing, zoom: float = 1) -> "Sets":
-        """Some rows, listed in order, and enlarged."""
-        X, Y = zoom * self.X[rows_x], zoom * self.Y[rows_y]
+        """Some rows, in order, and enlarged. Wild ones are clipped, since they may now be many."""
+        X, Y = (np.clip(zoom * rows, -1e6, 1e6) for rows in (self.X[rows_x], self.Y[rows_y]))
         known_x, known_y = zoom * self.known_x, zoom * self.known_y
         return replace(self, X=X, Y=Y, known_x=known_x, known_y=known_y, zoom=zoom * self.zoom)
 
