@@ -25,6 +25,18 @@ def closeness(X: Floats, Y: Floats) -> Closeness:
     A, B = sorted((distinct(points).points for points in (Y, X)), key=len)
     if len(A) < 2:
         return Closeness(0, 0, False)
+    share, z = _nearer(A, B)
+    n, p = min(len(A), _ROWS), A.shape[1]
+    if p > 3:  # a fit shrinks X, and in many axes the inner set is nearest to the rows of both
+        z = min(z, (z + _nearer(B, A)[1]) / 2)
+    # The more entries a map has, the closer it can bring unrelated rows.
+    needed = max(2, min(1 + p / 2, 0.45 * np.sqrt(n)))
+    # Among a few rows, or against many, z cannot reach that even if all rows meet.
+    return Closeness(share, z, bool(z > needed or share == 1))
+
+
+def _nearer(A: Floats, B: Floats) -> tuple[float, float]:
+    """The share of A's rows that are nearer to B than to the rest of A, and its z-score."""
     rows = A[:: len(A) // _ROWS + 1]
     (n, p), own = rows.shape, nearest(rows, A, 2)[1][:, 1]
     steps = np.random.default_rng(0).standard_normal((_DISPLACEMENTS if p <= 3 else 0, n, p))
@@ -35,8 +47,5 @@ def closeness(X: Floats, Y: Floats) -> Closeness:
     z = (share - chance) / np.sqrt(chance * (1 - chance) / n)
     # If few rows have partners, count only those ten times nearer. Chance is highest on a curve.
     rare = len(B) / (10 * len(A) + len(B))
-    z = max(z, (np.mean(100 * others[0] < own) - rare) / np.sqrt(rare * (1 - rare) / n) - 1)
-    # The more entries a map has, the closer it can bring unrelated rows.
-    needed = max(2, min(1 + p / 2, 0.45 * np.sqrt(n)))
-    # Among a few rows, or against many, z cannot reach that even if all rows meet.
-    return Closeness(share, z, bool(z > needed or share == 1))
+    strict = (np.mean(100 * others[0] < own) - rare) / np.sqrt(rare * (1 - rare) / n)
+    return share, max(z, strict - 1)

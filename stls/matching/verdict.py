@@ -65,4 +65,6 @@ def belief(choice: Choice) -> Floats:
 def _against_chance(winner: Hypothesis) -> float:
     # Bethe's approximation leaves out loops, which in a crowded set hold much of the evidence.
     loops = min(winner.coverage**2 * winner.pairs.count / 4, 18)
-    return float(expit((winner.evidence + loops) / 3))
+    # In many axes, true partners would be near. In few, a crowd can hide that.
+    near = winner.sets.rank <= 3 or winner.closeness.significant
+    return float(expit((winner.evidence + loops) / 3) * (near or expit(winner.closeness.z - 2)))

@@ -254,3 +254,10 @@ def test_any_input_gets_an_answer_or_a_reason(seed):
     assert len(set(partners)) == len(partners)
     assert np.isfinite([*fit.R.ravel(), *fit.offset, fit.noise]).all()
     assert ((fit.confidence >= 0) & (fit.confidence <= 1)).all()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_two_samples_of_the_same_clusters_are_not_reliable(seed):
+    rng = np.random.default_rng(seed)
+    centres = 5 * np.eye(3, 10)[rng.choice(3, (2, 300), p=[0.6, 0.3, 0.1])]
+    assert not stls.match(*(centres + rng.standard_normal(centres.shape))).reliable
