@@ -28,7 +28,7 @@ def closeness(X: Floats, Y: Floats) -> Closeness:
     share, z = _nearer(A, B)
     n, p = min(len(A), _ROWS), A.shape[1]
     if p > 3:  # a fit shrinks X, and in many axes the inner set is nearest to the rows of both
-        z = min(z, (z + _nearer(B, A)[1]) / 2)
+        z += min(_nearer(B, A)[1], 0)
     # The more entries a map has, the closer it can bring unrelated rows.
     needed = max(2, min(1 + p / 2, 0.45 * np.sqrt(n)))
     # Among a few rows, or against many, z cannot reach that even if all rows meet.

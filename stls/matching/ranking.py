@@ -131,4 +131,5 @@ def rank(hypothesis: Hypothesis) -> tuple[bool, bool, float]:
 
 def _bold(hypothesis: Hypothesis) -> bool:
     """A map that explains next to nothing must not lead by saying nothing."""
-    return hypothesis.coverage > 0.5 or hypothesis.evidence > SETTINGS.convincing
+    spare = hypothesis.pairs.count > 1.5 * (hypothesis.sets.rank + 1)  # or any map would fit
+    return hypothesis.coverage > 0.5 or (spare and hypothesis.evidence > SETTINGS.convincing)

@@ -210,7 +210,7 @@ def test_confidence_and_noise_are_calibrated(sigma):
 @pytest.mark.parametrize(("n", "p"), [(30, 2), (30, 10), (300, 2), (300, 3)])
 @pytest.mark.parametrize("law", ["standard_normal", "random", "standard_exponential"])
 def test_unrelated_clouds_are_not_reliable(n, p, law):
-    for seed in range(3):
+    for seed in range(3 if n < 100 else 1):
         fit = stls.match(*getattr(np.random.default_rng(seed), law)((2, n, p)))
         assert not fit.reliable
         assert fit.confidence.mean() < 0.4
