@@ -38,6 +38,7 @@ class Fit:
         reason: from `match`, why it can or cannot.
         map: from `match`, the whole map, which `transform` applies.
         contradicted: from `match`, the rows of Y2 whose known partner the map rules out.
+        lower_bound: from `exact`, a value that no pairing's T is below.
     """
 
     pairing: Pairing
@@ -52,6 +53,7 @@ class Fit:
     reason: str | None = None
     map: Map | None = None
     contradicted: Pairing | None = None
+    lower_bound: float | None = None
 
     @property
     def family(self) -> str:

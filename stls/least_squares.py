@@ -53,6 +53,14 @@ def objective(Y1: ArrayLike, Y2: ArrayLike, pairing: ArrayLike | None = None) ->
 
 def spectrum(Z: Floats) -> tuple[Floats, Floats]:
     """All 2p singular values of `Z = [Y2 | Y1]`, and its right singular vectors as columns."""
+    s, V = _svd(Z)
+    if s[len(s) // 2] < 1e-6 * s[0]:  # small values keep their digits only if large columns lead
+        order = np.argsort(-np.abs(Z).max(axis=0))
+        s, V[order] = _svd(Z[:, order])
+    return s, V
+
+
+def _svd(Z: Floats) -> tuple[Floats, Floats]:
     columns = Z.shape[1]
     if Z.size > _SMALL:
         _, s, Vt = np.linalg.svd(np.linalg.qr(Z, mode="r"))

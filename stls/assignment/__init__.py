@@ -35,17 +35,20 @@ def solve(A: Floats, B: Floats, duals: Floats | None = None) -> tuple[Pairing, F
     aligned_a, aligned_b, unit = frame.align(A, B)
     if unit == 0:
         return np.arange(n), np.zeros(n)
-    pairing, duals = _solve(aligned_a, aligned_b, duals, precise=False)
+    pairing, duals = solve_aligned(aligned_a, aligned_b, duals)
     if frame.mean_cost(A, B, pairing, unit) * _TOLERANCE < _ROUNDING * (1 + np.abs(duals).max()):
         # Partners are so close, beside the size of the sets, that rounding could have chosen them.
         # Solve the sets as given, from zero duals, which stay as small as the cost.
         middle, exponent = np.sort(A, axis=0)[n // 2], -np.frexp(unit)[1]
         A, B = np.ldexp(A - middle, exponent), np.ldexp(B[pairing] - middle, exponent)
-        return pairing[_solve(A, B, np.zeros(n), precise=True)[0]], np.zeros(n)
+        return pairing[solve_aligned(A, B, np.zeros(n), precise=True)[0]], np.zeros(n)
     return pairing, duals
 
 
-def _solve(A: Floats, B: Floats, duals: Floats | None, precise: bool) -> tuple[Pairing, Floats]:
+def solve_aligned(
+    A: Floats, B: Floats, duals: Floats | None, precise: bool = False
+) -> tuple[Pairing, Floats]:
+    """`solve` for sets that are centred and alike in shape. The duals are those of these sets."""
     n, p = A.shape
     if n > (MAX_DENSE_ROWS if duals is None else _MAX_WARM_DENSE_ROWS):
         return sparse.solve(A, B, duals, insist=precise)

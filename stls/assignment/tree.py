@@ -9,7 +9,7 @@ import numpy as np
 from ..checks import Floats, Pairing
 from ..jit import kernel
 
-_LEAF = 16
+LEAF = 16
 # Rows per kernel call; between calls Python can act on Ctrl-C.
 _BATCH = 4096
 
@@ -25,7 +25,7 @@ def best_columns(
     columns, values = np.full((len(A), k), -1), np.repeat(limits[:, None], k, axis=1)
     if len(A) == 0:
         return columns, values
-    nodes = _build(B, duals)
+    nodes = build(B, duals)
     for start in range(0, len(A), _BATCH):
         rows = slice(start, start + _BATCH)
         _search(nodes, A[rows], B, duals, columns[rows], values[rows])
@@ -75,18 +75,18 @@ def _partition(keys: Floats, order: Pairing, left: int, right: int, middle: int)
 
 
 @kernel
-def _build(B: Floats, duals: Floats) -> Floats:
+def build(B: Floats, duals: Floats) -> Floats:
     """Nodes in heap order, each as: centre, half-widths, the plane's slope, its height."""
     n, p = B.shape
     leaves = 1
-    while leaves * _LEAF < n:
+    while leaves * LEAF < n:
         leaves *= 2
     nodes = np.zeros((2 * leaves, 3 * p + 1))
     nodes[:, 3 * p] = -np.inf
     mean, system = np.empty(p), np.empty((p, p + 1))
     for index in range(2, 2 * leaves):
         first = 1 << int(np.log2(index))
-        size = leaves * _LEAF // first
+        size = leaves * LEAF // first
         start = (index - first) * size
         stop, node = min(start + size, n), nodes[index]
         if start >= n:
@@ -136,8 +136,8 @@ def _search(
             if bounds[top] >= worst:
                 continue
             if index >= leaves:
-                start = (index - leaves) * _LEAF
-                for j in range(start, min(start + _LEAF, n)):
+                start = (index - leaves) * LEAF
+                for j in range(start, min(start + LEAF, n)):
                     value = 0.0
                     for d in range(p):
                         value += (A[i, d] - B[j, d]) ** 2

@@ -33,7 +33,7 @@ def test_lists_make_a_grid_of_facets(command, layout):
         "sigma=0.1,0.2 n=10,20 p=2,3 title=$x^$",
         "sigma=0 n=10",
         "sigma=0,0.1 n=10 x=snr plots={a:[recovery],b:[seconds,iterations,rows_right]}",
-        "sigma=0.1 n=20 solvers=exact",
+        "sigma=0.1 n=20 p=3 solvers=exact",
     ],
 )
 def test_plots_are_drawn_from_the_parquet_alone(cli, folder, overrides):

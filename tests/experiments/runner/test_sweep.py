@@ -89,7 +89,7 @@ def test_a_shipped_solver_depends_on_its_own_code_alone():
 
 
 def test_a_failing_solver_leaves_rows_and_the_sweep_goes_on(cli):
-    status, out, err = cli("run figure2 n=5,20 replicates=2 solvers=[exact,aloa] --jobs 1")
+    status, out, err = cli("run figure2 n=5,20 p=3 replicates=2 solvers=[exact,aloa] --jobs 1")
     rows = results(out)
     failed = rows[rows["status"] == "failed"]
     assert status == 1

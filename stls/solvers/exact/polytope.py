@@ -1,0 +1,76 @@
+"""A polytope held as its vertices, and cut by one half-space at a time.
+
+This is the double description method (Motzkin and others 1953). Each vertex lists the d facets that
+meet there, and two vertices share an edge if they share all but one.
+"""
+
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...checks import Floats, Pairing
+from ...jit import kernel
+
+
+class Polytope:
+    """It starts as the cube from -radius to radius."""
+
+    def __init__(self, dimension: int, radius: float) -> None:
+        corners = np.array(list(product((0, 1), repeat=dimension)))
+        self.vertices = radius * (2.0 * corners - 1)
+        self._facets = 2 * np.arange(dimension) + corners
+        self._count = 2 * dimension
+
+    def cut(self, normal: Floats, height: float) -> NDArray[np.bool_]:
+        """Keep `x . normal <= height`. Returns which vertices stay; new ones come after those."""
+        self._count += 1
+        self.vertices, self._facets, kept = _cut(
+            self.vertices, self._facets, normal, height, self._count - 1
+        )
+        return kept
+
+
+@kernel
+def _cut(
+    vertices: Floats, facets: Pairing, normal: Floats, height: float, facet: int
+) -> tuple[Floats, Pairing, NDArray[np.bool_]]:
+    count, d = vertices.shape
+    excess, touched = np.full(count, -height), np.zeros(facet, np.int64)
+    for i in range(count):
+        for k in range(d):
+            excess[i] += vertices[i, k] * normal[k]
+        for k in range(d if excess[i] > 0 else 0):
+            touched[facets[i, k]] = 1
+    kept, lost = excess <= 0, np.flatnonzero(excess > 0)
+    edges, own = [(0, 0, 0)][:0], np.zeros(facet, np.int64)
+    for i in range(count):
+        if kept[i] and _shared(facets, i, touched) >= d - 1:
+            for k in range(d):
+                own[facets[i, k]] = 1
+            for j in lost:
+                if _shared(facets, j, own) == d - 1:
+                    edges.extend([(i, j, k) for k in range(d) if not own[facets[j, k]]])
+            for k in range(d):
+                own[facets[i, k]] = 0
+    size, total = 0, count - len(lost) + len(edges)
+    new_vertices, new_facets = np.empty((total, d)), np.empty((total, d), np.int64)
+    for i in range(count):
+        for k in range(d if kept[i] else 0):
+            new_vertices[size, k], new_facets[size, k] = vertices[i, k], facets[i, k]
+        size += kept[i]
+    for i, j, left in edges:
+        share = excess[i] / (excess[i] - excess[j])
+        for k in range(d):
+            new_vertices[size, k] = vertices[i, k] + share * (vertices[j, k] - vertices[i, k])
+            new_facets[size, k] = facet if k == left else facets[j, k]
+        size += 1
+    return new_vertices, new_facets, kept
+
+
+@kernel
+def _shared(facets: Pairing, vertex: int, marks: Pairing) -> int:
+    total = 0
+    for k in range(facets.shape[1]):
+        total += marks[facets[vertex, k]]
+    return total
