@@ -1,4 +1,4 @@
 function: stls.exact
-label: Exact
+label: True minimiser
 colour: "#999933"
 marker: "*"

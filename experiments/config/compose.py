@@ -24,12 +24,12 @@ from stls.errors import InputError, require
 
 from . import values
 from .grid import AXES, GROUPS, Config, axes
-from .panels import PANELS
+from .panels import PANELS, split
 
 SHIPPED = Path(str(files("stls.conf")))
 MAX_ROWS = 10_000_000
 
-_KEYS = ("title", "x", "plots", "solvers", "replicates", "seed", *AXES, *GROUPS)
+_KEYS = ("title", "x", "hold", "plots", "solvers", "replicates", "seed", *AXES, *GROUPS)
 _SOLVER_KEYS = ("function", "options", "true_map", "matrices", "label", "colour", "marker")
 
 
@@ -188,6 +188,11 @@ def _check_sweep(config: Config) -> None:
 def _check_plots(config: Config) -> None:
     if config["x"] is not None:
         require(str(config["x"]), AXES, "x axis")
+    if not isinstance(config["hold"], dict):
+        raise InputError("hold must map keys to values, as in {n: 300}")
+    for key, value in config["hold"].items():
+        require(str(key), AXES, "key in hold,")
+        values.number(key, value)
     plots = config["plots"]
     if not isinstance(plots, dict) or not all(
         str(name).isidentifier() and isinstance(panels, list | None)
@@ -197,7 +202,9 @@ def _check_plots(config: Config) -> None:
     config["plots"] = {name: panels for name, panels in plots.items() if panels}
     for panels in config["plots"].values():
         for panel in panels:
-            require(str(panel), [*PANELS, "recovery"], "panel")
+            name, axis = split(str(panel))
+            require(name, [*PANELS, "recovery"], "panel")
+            require(axis or "n", AXES, "x axis")
         if "recovery" in panels and len(panels) > 1:
             raise InputError("the recovery map needs a plot of its own")
 

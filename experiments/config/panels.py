@@ -19,6 +19,13 @@ PANELS = {
     "rows_right": Panel("rows_right", "Share of rows right"),
     "r_error": Panel("r_error", "Relative error in R", log=True),
     "objective_ratio": Panel("objective_ratio", "Objective ratio T/T*", log=True),
+    "misses": Panel("missed", "Share that miss the lowest T"),
     "iterations": Panel("iterations", "Steps"),
     "seconds": Panel("seconds", "Seconds per solve", log=True),
 }
+
+
+def split(panel: str) -> tuple[str, str | None]:
+    """`loss over n` as its name and its own horizontal axis."""
+    name, _, axis = panel.partition(" over ")
+    return name, axis or None

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
@@ -11,8 +12,8 @@ from stls import drawing
 from stls.atomic import replacing
 
 from ..config import grid
-from ..config.panels import PANELS
-from ..results import table
+from ..config.panels import PANELS, split
+from ..results import summary, table
 from . import panels, styles, titles
 
 MAX_FACETS = 16
@@ -35,12 +36,18 @@ def compose(results: Path, names: list[str]) -> Figure:
     """A figure with these panels."""
     config = _config(results)
     x, facets = layout(config)
-    metrics = {PANELS[name].metric for name in names if name != "recovery"}
-    columns = {"solver", "hamming", "r_error", x, *facets, *metrics - {"rows_right"}}
-    rows = table.read(results, [*columns, *styles.BOUNDS])
+    metrics = {PANELS[split(name)[0]].metric for name in names if name != "recovery"}
+    own = [grid.column(axis) for name in names if (axis := split(name)[1])]
+    keys = list(dict.fromkeys([x, *facets, *own]))
+    columns = {"solver", "replicate", "hamming", "r_error", "objective_ratio", *keys, *metrics}
+    rows = table.read(results, [*columns - {"rows_right", "missed"}, *styles.BOUNDS])
     rows["rows_right"] = 1 - rows["hamming"]
+    if "missed" in metrics:
+        rows["missed"] = summary.missed(rows, keys)
     if names == ["recovery"]:
         (figure, hidden), shown = _maps(rows, config, x, facets), "shares"
+    elif own:
+        figure, hidden, shown = _slices(rows, config, x, names), 0, "means and quartiles"
     else:
         (figure, hidden), shown = _lines(rows, config, x, facets, names), "means and quartiles"
     notes = [titles.fixed(config), f"{shown} of {config['replicates']} replicates"]
@@ -90,6 +97,29 @@ def _lines(
             ax = figure.add_subplot(cells[place])
             legend |= panels.draw(ax, part, x, name, config)
             ax.set_title(title if k == 0 else "", y=1)
+    _add_legend(figure, legend, legend_rows)
+    return figure, hidden
+
+
+def _slices(rows: pd.DataFrame, config: grid.Config, x: str, names: list[str]) -> Figure:
+    """Each panel runs over its own axis, and holds the others at the values nearest to `hold`."""
+    legend_rows, legend = _legend_rows(config, [split(name)[0] for name in names]), {}
+    figure, cells = _page(-(-len(names) // 2), min(len(names), 2), legend_rows, titled=True)
+    hold = {grid.column(key): value for key, value in config.get("hold", {}).items()}
+    for place, (name, axis) in enumerate(map(split, names)):
+        along, part, held = grid.column(axis or x), rows, {}
+        for key in (key for key in grid.swept(config) if key != along):
+            listed = grid.axes(config)[key]
+            held[key] = listed[np.abs(np.subtract(listed, hold.get(key, listed[0]))).argmin()]
+            part = part[part[key] == held[key]]
+        ax = figure.add_subplot(cells[place])
+        legend |= panels.draw(ax, part, along, name, config)
+        ax.set_title(titles.settings(held), y=1)
+    _add_legend(figure, legend, legend_rows)
+    return figure
+
+
+def _add_legend(figure: Figure, legend: dict[str, Line2D], legend_rows: int) -> None:
     columns = -(-len(legend) // legend_rows)
     keys = figure.legend(
         legend.values(), [""] * len(legend), loc="lower center", ncols=columns, columnspacing=1.4
@@ -99,7 +129,6 @@ def _lines(
             str(line.get_label())
         )  # afterwards, or one that begins with _ would be hidden
         drawing.typeset(text)
-    return figure, hidden
 
 
 def _legend_rows(config: grid.Config, names: list[str]) -> int:

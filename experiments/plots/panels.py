@@ -41,7 +41,7 @@ def draw(ax: Axes, table: pd.DataFrame, x: str, name: str, config: Config) -> di
     shown = shown[np.isfinite(shown)]
     if panel.log and (shown > _ZERO).any():
         _log_axis(ax, shown)
-    elif name in ("hamming", "rows_right"):
+    elif name in ("hamming", "rows_right", "misses"):
         ax.set_ylim(-0.03, 1.03)
     return lines
 
@@ -53,6 +53,8 @@ def _means(
     points = summary.by_point(table, [x], panel.metric).replace(np.inf, np.nan)
     if panel.log:  # a bar down to zero would cross the whole panel
         points.loc[points["low"] <= _ZERO, ["low", "high"]] = np.nan
+    if panel.metric == "missed":  # the quartiles of a yes or no say nothing
+        points[["low", "high"]] = np.nan
     lines = {}
     for place, (solver, spec) in enumerate(solvers.items()):
         own, style = points[points["solver"] == solver], styles.solver_style(solver, spec)

@@ -15,6 +15,13 @@ def by_point(table: pd.DataFrame, keys: list[str], metric: str) -> pd.DataFrame:
     return pd.DataFrame(parts).reset_index()
 
 
+def missed(table: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """1 where another solver found a lower T on the same data, and otherwise 0."""
+    ratios = table["objective_ratio"]
+    lowest = table.groupby([*keys, "replicate"])["objective_ratio"].transform("min")
+    return (ratios > lowest * (1 + 1e-6)).astype(float).where(ratios.notna())
+
+
 def by_solver(table: pd.DataFrame, config: Config) -> str:
     """A few lines for the terminal: each solver's means over the whole sweep, and its troubles."""
     # Points share their replicates' data, so only whole replicates are independent.

@@ -8,6 +8,7 @@ import yaml
 
 from stls.experiments import pipeline
 from stls.experiments.config import compose
+from stls.experiments.paper import report
 from stls.experiments.results import folder, summary, table
 from stls.experiments.runner import store, trial
 from stls.experiments.runner.sweep import Sweep
@@ -16,7 +17,15 @@ from . import plot
 
 
 def main(args: Namespace) -> int:
-    return produce([Sweep(compose.resolve(args.name, args.overrides, args.conf))], args)
+    config = compose.resolve(args.name, args.overrides, args.conf)
+    status = produce([Sweep(config)], args)
+    if config["experiment"] in report.EXTRAS and not args.dry_run:
+        path = (
+            args.out / "figures" / f"README{config['name'].removeprefix(config['experiment'])}.md"
+        )
+        report.write_extra(path, folder.path(args.out, config["name"]))
+        print(f"wrote {path}")
+    return status
 
 
 def produce(sweeps: list[Sweep], args: Namespace) -> int:

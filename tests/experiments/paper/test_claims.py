@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from helpers import FIGURES
 
-from stls.experiments.paper import claims, report
+from stls.experiments.paper import claims, contrasts, estimator, report
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from stls.experiments.paper import claims, report
     ],
 )
 def test_verdicts(differences, margin, alike, verdict):
-    assert claims.Contrast("", pd.Series(differences), margin, alike).verdict == verdict
+    assert contrasts.Contrast("", pd.Series(differences), margin, alike).verdict == verdict
 
 
 def test_the_report_computes_each_claim_from_the_data(folder):
@@ -31,7 +31,7 @@ def test_the_report_computes_each_claim_from_the_data(folder):
     gap = means["alta_c4"] - means["alta_c3"]
     assert f"loss of alta_c4 - alta_c3 | {gap.mean():.3g} | {gap.sem():.2g}" in text
     swapped = {k: t.replace({"alta_c3": "aloa", "aloa": "alta_c3"}) for k, t in tables.items()}
-    assert claims.verdict(list(next(iter(claims.CLAIMS.values()))(swapped))) == "fails"
+    assert contrasts.verdict(list(next(iter(claims.CLAIMS.values()))(swapped))) == "fails"
 
 
 def test_figures_with_overrides_keep_off_the_papers_files(cli, folder):
@@ -50,6 +50,21 @@ def test_claims_about_cpd_rest_on_the_converged_one(folder):
     assert pd.notna(means).all()
     tables["figure4"].loc[tables["figure4"]["solver"] == "cpd_converged", "loss"] = 0
     (build,) = (build for claim, build in claims.CLAIMS.items() if "CPD" in claim)
-    assert claims.verdict(list(build(tables))) == "fails"
+    assert contrasts.verdict(list(build(tables))) == "fails"
     report.write(folder / "README.md", FIGURES)
     assert "| stopped at a step limit | cpd: 120 of 120 |" in (folder / "README.md").read_text()
+
+
+def test_the_estimator_gets_a_chapter_of_the_report(cli, folder):
+    assert cli("run estimator replicates=8 n=30,100 sigma=0.1,0.3 --jobs 1")[0] == 0
+    (page,), (results,) = folder.glob("figures/README-*.md"), folder.glob("results/*.parquet")
+    chapter = page.read_text()
+    assert "under half of each bound | **holds**" in chapter
+    assert "nearly always misses the minimum | **holds**" in chapter
+    report.write(page, FIGURES)
+    report.write(page, FIGURES)
+    assert page.read_text().count("# Figures 1-4") == 1
+    assert page.read_text().endswith(chapter)
+    swapped = pd.read_parquet(results).replace({"exact": "alta_c3", "alta_c3": "exact"})
+    build = estimator.CLAIMS["C3 from the truth has a lower loss than the minimiser"]
+    assert contrasts.verdict(list(build({"estimator": swapped}))) == "fails"
