@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from stls.errors import InputError
-from stls.experiments import pipeline
+from stls.experiments import pictures
 from stls.experiments.results import folder
 
 
@@ -18,5 +18,5 @@ def main(args: Namespace) -> int:
 
 
 def draw(results: Iterable[Path], args: Namespace) -> None:
-    for path in pipeline.draw(results, args.out, args.jobs):
+    for path in pictures.draw(results, args.out, args.jobs):
         print(f"wrote {path} and .pdf")
