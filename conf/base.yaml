@@ -11,6 +11,8 @@ p: 2
 sigma: 0.2
 snr: null
 corruption: 0
+model: paper
+metrics: []
 solvers: [alta_c1, alta_c2, alta_c3, alta_c4, aloa]
 replicates: 10
 seed: 0

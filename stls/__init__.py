@@ -8,7 +8,9 @@ if TYPE_CHECKING:
 else:
     # Loaded on first use, so that `stls --help` waits for neither numpy nor numba.
     def __getattr__(name: str) -> Any:
-        if name not in ("conf", "experiments"):
+        if name == "experiments":
+            return import_module(".experiments", __name__)
+        if name != "conf":
             api = import_module(".api", __name__)
             if name == "__all__" or name in api.__all__:
                 return getattr(api, name)

@@ -20,7 +20,7 @@ class Problem:
     X: Floats
     R: Floats
     truth: Pairing
-    covariance: Floats
+    covariance: Floats | None = None
 
 
 def simulate(

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
+from . import formulas
+
 Config = dict[str, Any]
 
+PAPER = "paper"
 GROUPS = ("map", "noise", "cloud")
 AXES = (
     "n",
@@ -33,6 +36,13 @@ class Point(NamedTuple):
     map_condition: float = 1.0
     noise_condition: float = 1.0
     cloud_condition: float = 1.0
+    model: str = PAPER
+    options: tuple[tuple[str, Any], ...] = ()  # by key, as in model.df or solver.cpd.max_steps
+
+    def cells(self) -> dict[str, Any]:
+        """Its settings by column."""
+        fields = dict(zip(self._fields[:-1], self, strict=False))
+        return fields | {column(key): value for key, value in self.options}
 
 
 def column(axis: str) -> str:
@@ -40,15 +50,21 @@ def column(axis: str) -> str:
     return axis.replace(".", "_")
 
 
-def axes(config: Config) -> dict[str, list[Any]]:
-    """The values along each axis that the config lists, by column."""
+def settings(config: Config) -> dict[str, list[Any] | str]:
+    """The values or the formula of each key that can be an axis."""
     found = {}
     for axis in AXES:
         group, _, option = axis.rpartition(".")
-        values = (config[group] if group else config).get(option)
-        if isinstance(values, list):
-            found[column(axis)] = values
-    return found
+        if (values := (config[group] if group else config).get(option)) is not None:
+            found[axis] = values
+    if (models := list(config.get("models", [PAPER]))) != [PAPER]:
+        found["model"] = models
+    return found | config.get("options", {})
+
+
+def axes(config: Config) -> dict[str, list[Any]]:
+    """The values along each axis that the config lists, by column."""
+    return {column(key): each for key, each in settings(config).items() if isinstance(each, list)}
 
 
 def swept(config: Config) -> list[str]:
@@ -57,16 +73,20 @@ def swept(config: Config) -> list[str]:
 
 
 def points(config: Config) -> Iterator[Point]:
-    listed = axes(config)
+    given, options = settings(config), config.get("options", {})
+    listed = {key: each for key, each in given.items() if isinstance(each, list)}
     for values in product(*listed.values()):
         point = dict(zip(listed, values, strict=True))
+        for key, formula in given.items():
+            if isinstance(formula, str):
+                value = formulas.evaluate(formula, point["n"], point["p"])
+                point[key] = int(value) if key in options and value.is_integer() else value
         if "snr" in point:
             point["sigma"] = point["snr"] ** -0.5
         else:
-            if "sigma" not in point:
-                point["sigma"] = float(config["sigma"].removesuffix("/n")) / point["n"]
             point["snr"] = (1 / point["sigma"]) ** 2 if point["sigma"] > 1e-150 else math.inf
-        yield Point(**point)
+        own = tuple((key, point.pop(key)) for key in options)
+        yield Point(**{column(key): value for key, value in point.items()}, options=own)
 
 
 def describe(settings: dict[str, Any]) -> str:

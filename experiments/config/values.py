@@ -7,15 +7,16 @@ from decimal import Decimal
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import ChoiceSweep, QuotedString, RangeSweep
+from hydra.core.override_parser.types import ChoiceSweep, Glob, QuotedString, RangeSweep, Sweep
 from hydra.errors import HydraException
 
 from stls.errors import InputError
 
+from . import formulas
+
 MAX_VALUES = 1_000_000
 
-# A sigma that falls with n, as in Figure 3.
-OVER_N = re.compile(r"(\d+\.?\d*|\.\d+)/n")
+_LOGSPACE = re.compile(r"\s*logspace\((.*)\)\s*")
 
 _RULES: dict[str, tuple[type, Callable[[float], bool], str]] = {
     "n": (int, lambda v: 2 <= v <= 10**7, "a whole number from 2 to 10,000,000"),
@@ -32,25 +33,51 @@ _RULES: dict[str, tuple[type, Callable[[float], bool], str]] = {
 
 
 def parse(key: str, text: str) -> Any:
-    """The value of `key=text` in Hydra's grammar. Comma lists and ranges become lists."""
+    """The value of `key=text` in Hydra's grammar. Lists and ranges become lists; formulas stay."""
+    if spaced := _LOGSPACE.fullmatch(text):
+        return _logspace(key, parse(key, spaced[1]))
     try:
         value = OverridesParser.create().parse_override(f"value={text}").value()
     except HydraException:
-        forms = "one value, a,b,c or [a,b,c] or range(start,stop,step)"
-        raise InputError(f"cannot read {key}={text}: give {forms}") from None
+        if formulas.is_formula(text):
+            return text
+        forms = "one value, a,b,c, range(start,stop,step) or logspace(first,last,count)"
+        known = ", ".join(formulas.FUNCTIONS)
+        raise InputError(
+            f"cannot read {key}={text}: give {forms}, or arithmetic in n with {known}"
+        ) from None
     if isinstance(value, RangeSweep):
         return _range(key, value)
+    if isinstance(value, Sweep | Glob) and not isinstance(value, ChoiceSweep):
+        raise InputError(f"cannot read {key}={text}: it lists no values")
     return _unquoted(value.list if isinstance(value, ChoiceSweep) else value)
 
 
-def numbers(key: str, value: Any) -> list[Any]:
-    """A setting's distinct values, in the order given."""
-    if isinstance(value, str):
+def numbers(key: str, value: Any) -> list[Any] | str:
+    """A setting's distinct values, in the order given; or its formula."""
+    value = parse(key, value) if isinstance(value, str) else value
+    if key not in ("n", "p") and formulas.is_formula(value):
+        return str(value)
+    return list(dict.fromkeys(number(key, each) for each in _listed(key, value)))
+
+
+def options(key: str, value: Any) -> list[Any] | str:
+    """The same for an option of a model or solver, whose values may also be text or booleans."""
+    if isinstance(value, str) and re.match(r"(range|logspace)\(", value):
         value = parse(key, value)
-    values = value if isinstance(value, list) else [value]
-    if not values:
+    if formulas.is_formula(value) and re.search(r"\bn\b", value):
+        return str(value)
+    for each in (listed := _listed(key, value)):
+        if not isinstance(each, int | float | str | None) or each != each:
+            fixed = "fix any other value in its YAML file, or in a function of your own"
+            raise InputError(f"{key} takes numbers, text or booleans; {fixed}")
+    return list(dict.fromkeys(listed))
+
+
+def _listed(key: str, value: Any) -> list[Any]:
+    if value == []:
         raise InputError(f"{key} has no values")
-    return list(dict.fromkeys(number(key, each) for each in values))
+    return value if isinstance(value, list) else [value]
 
 
 def number(key: str, value: Any) -> Any:
@@ -76,4 +103,19 @@ def _range(key: str, sweep: RangeSweep) -> list[float]:
     count = math.ceil((stop - start) / step)
     if count > MAX_VALUES:
         raise InputError(f"the range of {key} has {count:,} values; the limit is {MAX_VALUES:,}")
-    return [float(start + k * step) for k in range(count)]
+    kind = int if isinstance(sweep.start, int) and isinstance(sweep.step, int) else float
+    return [kind(start + k * step) for k in range(count)]
+
+
+def _logspace(key: str, given: Any) -> list[float]:
+    """From the first value to the last, in equal ratios."""
+    match given:
+        case [int() | float() as first, int() | float() as last, int(count)] if (
+            0 < min(first, last) <= max(first, last) < 1e300 and 1 <= count <= MAX_VALUES
+        ):
+            shares = (k / max(count - 1, 1) for k in range(count))
+            exact = [float(f"{first ** (1 - share) * last**share:.12g}") for share in shares]
+            whole = key in ("n", "p") or all(each.is_integer() for each in exact)
+            return [round(each) for each in exact] if whole else exact
+    wanted = f"two positive ends and a count from 1 to {MAX_VALUES:,}"
+    raise InputError(f"{key}=logspace(first,last,count) needs {wanted}")

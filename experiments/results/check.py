@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stls.errors import InputError
+
 from ..config import grid
 from .table import BOUNDS, METRICS, POINT
 
@@ -15,17 +17,17 @@ FALSE_ALARMS = 0.01
 FRESH = 3
 
 _PERMUTATIONS = 19_999
-_CELL = [*POINT, "solver"]
 
 
 def by_row(reference: pd.DataFrame, fresh: pd.DataFrame, swept: list[str]) -> list[str]:
     """Every row against its twin."""
+    cell, metrics = _columns(reference, fresh, swept)
     both = reference.merge(
-        fresh, "outer", [*_CELL, "replicate"], suffixes=("_was", ""), indicator="found"
+        fresh, "outer", [*cell, "replicate"], suffixes=("_was", ""), indicator="found"
     )
     both["problem"] = ""
     # Not iterations: on nearly noiseless data, rounding decides the step at which pycpd stops.
-    for name in reversed([*METRICS, *BOUNDS, "status"]):
+    for name in reversed([*metrics, *BOUNDS, "status"]):
         was, now = both[f"{name}_was"], both[name]
         if name == "status":
             moved = was != now
@@ -38,9 +40,9 @@ def by_row(reference: pd.DataFrame, fresh: pd.DataFrame, swept: list[str]) -> li
     both.loc[both["found"] == "left_only", "problem"] = "no longer computed"
     both.loc[both["found"] == "right_only", "problem"] = "not in the reference"
     return [
-        f"{_where(cell, swept)}: {len(rows)} rows moved;"
+        f"{_where(key, swept)}: {len(rows)} rows moved;"
         f" replicate {rows['replicate'].iloc[0]}: {rows['problem'].iloc[0]}"
-        for cell, rows in both[both["problem"] != ""].groupby(_CELL, dropna=False)
+        for key, rows in both[both["problem"] != ""].groupby(cell, dropna=False)
     ]
 
 
@@ -52,7 +54,7 @@ def by_mean(
     Losses are skewed and often zero, so a t test would not keep its level. This permutes whole
     replicates between the two runs, and refers each difference to the largest one (max-T).
     """
-    was, now = _wide(reference), _wide(fresh)
+    was, now = (_wide(rows, *_columns(reference, fresh, swept)) for rows in (reference, fresh))
     if odd := sorted({cell[1:] for cell in set(was.columns) ^ set(now.columns)}):
         return [f"{_where(cell, swept)}: not in both runs" for cell in odd]
     now = now[was.columns]
@@ -72,13 +74,27 @@ def by_mean(
     return [f"{_where(cell, swept)}: {change}" for cell, change in moved.items()]
 
 
-def _wide(rows: pd.DataFrame) -> pd.DataFrame:
+def _cell(swept: list[str]) -> list[str]:
+    return list(dict.fromkeys([*POINT, *swept, "solver"]))
+
+
+def _columns(
+    reference: pd.DataFrame, fresh: pd.DataFrame, swept: list[str]
+) -> tuple[list[str], list[str]]:
+    """Those that name a cell, and those to compare."""
+    own = list(fresh.attrs.get("stls", {}).get("config", {}).get("metrics", {}))
+    if lacking := [name for name in [*swept, *own] if name not in reference]:
+        raise InputError(f"the reference has no column {lacking[0]}: `stls check --update` adds it")
+    return _cell(swept), [*METRICS, *own]
+
+
+def _wide(rows: pd.DataFrame, cell: list[str], metrics: list[str]) -> pd.DataFrame:
     """A row per replicate, and a column per metric, point and solver."""
-    return rows.fillna({"map_degrees": 0}).pivot(index="replicate", columns=_CELL, values=METRICS)
+    return rows.fillna({"map_degrees": 0}).pivot(index="replicate", columns=cell, values=metrics)
 
 
 def _where(cell: tuple[Any, ...], swept: list[str]) -> str:
-    settings = dict(zip(_CELL, cell, strict=True))
+    settings = dict(zip(_cell(swept), cell, strict=True))
     return grid.describe({name: settings[name] for name in [*swept, "solver"]})
 
 

@@ -15,31 +15,28 @@ from stls.errors import InputError, accessing
 
 from ..config.grid import Point
 
-FORMAT = 1
-POINT = list(Point._fields)
+FORMAT = 2
+POINT = list(Point._fields[:-2])
 METRICS = ["loss", "quadratic_loss", "hamming", "r_error", "objective_ratio"]
 BOUNDS = ["printed_bound", "proved_bound", "tight_bound"]
-COLUMNS = [
-    "solver",
-    "replicate",
-    *POINT,
-    *METRICS,
-    "iterations",
-    "seconds",
-    "status",
-    "error",
-    *BOUNDS,
-]
+SCORES = [*METRICS, "iterations", "seconds", "status", "error"]
 
 _TYPES = dict.fromkeys(["solver", "status", "error"], pa.string()) | dict.fromkeys(
     ["replicate", "n", "p", "iterations"], pa.int64()
 )
-SCHEMA = pa.schema([(name, _TYPES.get(name, pa.float64())) for name in COLUMNS])
+# The columns of every format. Format 2 adds `model`, `reliable`, options and metrics.
+SCHEMA = pa.schema(
+    (name, _TYPES.get(name, pa.float64()))
+    for name in ["solver", "replicate", *POINT, *SCORES, *BOUNDS]
+)
 
 
 def read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
-    """Some columns, or all. Damage anywhere in the file is refused."""
-    provenance(path)
+    """Some columns, or all. Damage anywhere in the file is refused.
+
+    `attrs["stls"]` holds the provenance.
+    """
+    found = provenance(path) | {"name": path.stem}
     with _opened(path) as file:
         groups = (file.read_row_group(k) for k in range(file.num_row_groups))
         rows = pa.concat_tables(group.select(columns or group.column_names) for group in groups)
@@ -47,7 +44,9 @@ def read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
         lacking = {field.name for field in set(SCHEMA) - set(file.schema_arrow)} - {"seconds"}
         if lacking or len(rows) != file.metadata.num_rows:
             raise pa.ArrowInvalid("the footer does not describe a whole table")
-        return rows.to_pandas()
+    frame = rows.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+    frame.attrs["stls"] = found
+    return frame
 
 
 def provenance(path: Path) -> dict[str, Any]:

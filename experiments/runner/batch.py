@@ -2,7 +2,6 @@
 
 import time
 from functools import cache, lru_cache
-from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,8 @@ from ..config.grid import Point
 from .crashes import contain
 from .design import draw
 from .modules import Module, install
-from .trial import Score, Solver, attempt
+from .plugin import Misuse, Plugins
+from .trial import Score, failure, score, solve
 
 
 class Task(NamedTuple):
@@ -31,7 +31,7 @@ class Batch(NamedTuple):
     """`modules` are the user's own. A `contained` batch survives a solver that crashes."""
 
     tasks: list[Task]
-    solvers: list[Solver]
+    plugins: Plugins
     seed: int
     modules: list[Module]
     contained: bool
@@ -45,34 +45,41 @@ class Outcome(NamedTuple):
 
 
 def run(batch: Batch) -> Outcome:
-    _import_solvers(batch)
+    _import_plugins(batch)
     _load_kernels(batch.tasks[0].point.n > MAX_DENSE_ROWS)
     solves = [(task, s) for task in batch.tasks for s in task.solvers]
     drawn = lru_cache(1)(draw)
 
-    def one(solve: tuple[Task, int]) -> Score:
-        task, s = solve
-        return attempt(batch.solvers[s], drawn(task.point, batch.seed, task.replicate))
+    def one(job: tuple[Task, int]) -> Score:
+        (_, point, replicate, _), s = job
+        solvers, models, metrics = batch.plugins
+        try:
+            trial = drawn(point, batch.seed, replicate, models[point.model])
+            return score(trial.problem, *solve(solvers[s], point, trial), metrics)
+        except Misuse:
+            raise
+        except (Exception, SystemExit) as error:
+            return failure(error)
 
     # One BLAS thread: the cores are taken, and sums must not depend on how many there are.
     with _thread_pools().limit(limits=1):
         began = time.perf_counter()
         scores = contain(one, solves) if batch.contained else map(one, solves)
         rows = [
-            (t.place, s, t.replicate, score) for (t, s), score in zip(solves, scores, strict=True)
+            (t.place, s, t.replicate, each) for (t, s), each in zip(solves, scores, strict=True)
         ]
         return Outcome(rows, (time.perf_counter() - began) / len(batch.tasks))
 
 
-def _import_solvers(batch: Batch) -> None:
+def _import_plugins(batch: Batch) -> None:
     """All of them, so that no score depends on which ones a worker has met."""
     install(batch.modules)
-    for solver in batch.solvers:
+    for plugin in batch.plugins.all():
         try:
-            resolve_name(solver.function)
+            plugin.resolve()
         except Exception as error:  # importing runs the user's code, which may raise anything
             cause = f"{type(error).__name__}: {error}"
-            raise InputError(f"a worker cannot import {solver.function}: {cause}") from None
+            raise InputError(f"a worker cannot import {plugin.function}: {cause}") from None
 
 
 @cache

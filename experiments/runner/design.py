@@ -1,13 +1,22 @@
 """The data of one trial. Its seeds come from names, never from a place in the sweep."""
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from stls.checks import Floats, Pairing
-from stls.model import Problem, corrupt, random_map, rotation, simulate
+from stls.checks import Floats, Pairing, as_pairing, as_points, as_sets, as_square
+from stls.errors import InputError
+from stls.model import Problem, corrupt, random_map, rotation
 
+from .. import models
+from ..config import grid
 from ..config.grid import Point
+from .plugin import Misuse, Plugin
+
+# A model with one of these parameters is given it, as this key of the config sets it.
+DESIGN = {"R": "map", "covariance": "noise", "spread": "cloud"}
+PAPER = Plugin("model", grid.PAPER, f"{models.__name__}.paper", takes=tuple(DESIGN))
 
 _STREAMS = ("data", "map", "start", "solver")
 
@@ -20,22 +29,50 @@ class Trial(NamedTuple):
     solver_seed: int
 
 
-def draw(point: Point, seed: int, replicate: int) -> Trial:
-    """A replicate keeps its X, truth and unit noise wherever n and p are the same."""
+def draw(point: Point, seed: int, replicate: int, model: Plugin = PAPER) -> Trial:
+    """A replicate keeps its seeds wherever n and p are the same, and so its X, truth and noise."""
     streams = {
         name: np.random.SeedSequence(seed, spawn_key=(point.n, point.p, replicate, index))
         for index, name in enumerate(_STREAMS)
     }
-    problem = simulate(
-        point.n,
-        point.p,
-        R=true_map(point, streams["map"]),
-        covariance=covariance(point),
-        spread=np.sqrt(_shares(point.p, point.cloud_condition**2)),
-        seed=streams["data"],
-    )
+    options: dict[str, Any] = {name: _design(name, point, streams["map"]) for name in model.takes}
+    options |= model.options_at(point)
+    if model.files and options.get("X") in model.files:
+        options["X"] = model.files[options["X"]].copy()
+    # A whole number suits any generator, but the figures' data rest on the full sequence.
+    shipped = model.function.startswith(models.__name__)
+    own = streams["data"] if shipped else int(streams["data"].generate_state(1)[0])
+    problem = model.call(point.n, point.p, point.sigma, own, **options)
+    problem = problem if shipped else _checked(problem, model)
     start = corrupt(problem.truth, point.corruption, streams["start"])
     return Trial(problem, start, int(streams["solver"].generate_state(1)[0]))
+
+
+def _design(name: str, point: Point, seed: np.random.SeedSequence) -> Floats:
+    drawn = name == "R" and point.map_degrees is None
+    return true_map(point, seed) if drawn else _fixed(point)[name].copy()
+
+
+@lru_cache(1)
+def _fixed(point: Point) -> dict[str, Floats]:
+    """What all replicates of a point share."""
+    spread = np.sqrt(_shares(point.p, point.cloud_condition**2))
+    return {"R": true_map(point), "covariance": covariance(point), "spread": spread}
+
+
+def _checked(problem: Any, model: Plugin) -> Problem:
+    if not isinstance(problem, Problem):
+        raise Misuse(f"{model} must return a stls.Problem, not {type(problem).__name__}")
+    try:
+        (Y1, Y2), X = as_sets(problem.Y1, problem.Y2), as_points(problem.X, "X")
+        if X.shape != Y1.shape:
+            raise InputError(f"X has shape {X.shape}, and Y1 has {Y1.shape}")
+        if problem.truth is None:
+            raise InputError("its truth is None")
+        R, truth = as_square(problem.R, "R", X.shape[1]), as_pairing(problem.truth, len(X), "truth")
+    except InputError as error:
+        raise Misuse(f"{model} returned a problem that cannot be used: {error}") from None
+    return Problem(Y1, Y2, X, R, truth, problem.covariance)
 
 
 def true_map(point: Point, seed: int | np.random.SeedSequence = 0) -> Floats:

@@ -1,7 +1,8 @@
 """Hash the code that a module can reach, so that stored results never outlive it.
 
 Imports are read from the source. Our code, the user's, and the package that holds a solver count
-by their text; other libraries count by their version.
+by their text; other libraries count by their version. The modules that a pickled callable uses are
+passed as `imported`.
 """
 
 import ast
@@ -17,27 +18,33 @@ from pathlib import Path
 from .modules import Module
 
 
-def source_hash(roots: Sequence[str]) -> str:
-    sources = sorted(_reach(roots)[0])
+def forget() -> None:
+    """Look at the files again: in a notebook, they may have changed since the last sweep."""
+    for remembered in (_source, _spec, _is_loose):
+        remembered.cache_clear()
+
+
+def source_hash(roots: Sequence[str], imported: Sequence[str] = ()) -> str:
+    sources = sorted(_reach(roots, imported)[0])
     return sha256(b"\0".join(_source(module) for module in sources)).hexdigest()[:16]
 
 
-def library_versions(roots: Sequence[str]) -> dict[str, str]:
+def library_versions(roots: Sequence[str], imported: Sequence[str] = ()) -> dict[str, str]:
     installed = {_top(root) for root in roots if not _is_loose(_top(root))} - {"stls"}
-    names = sorted(_reach(roots)[1] | installed)
+    names = sorted(_reach(roots, imported)[1] | installed)
     return {name: found for name in names if (found := version(name))}
 
 
-def loose_modules(roots: Sequence[str]) -> list[Module]:
+def loose_modules(roots: Sequence[str], imported: Sequence[str] = ()) -> list[Module]:
     """The reachable modules that are not installed, and so may be missing on a worker."""
-    specs = [_spec(name) for name in sorted(_reach(roots)[0]) if _is_loose(_top(name))]
+    specs = [_spec(name) for name in sorted(_reach(roots, imported)[0]) if _is_loose(_top(name))]
     return [Module(spec.name, spec.origin, _source(spec.name)) for spec in specs if spec]
 
 
-def _reach(roots: Sequence[str]) -> tuple[set[str], set[str]]:
+def _reach(roots: Sequence[str], imported: Sequence[str] = ()) -> tuple[set[str], set[str]]:
     """The modules that count by their text, and the libraries that they import."""
     followed = {"stls", *map(_top, roots)}
-    sources, libraries, waiting = set(), set(), list(roots)
+    sources, libraries, waiting = set(), set(), [*roots, *imported]
     while waiting:
         module = waiting.pop()
         if module in sources or _top(module) in sys.stdlib_module_names:
@@ -46,19 +53,19 @@ def _reach(roots: Sequence[str]) -> tuple[set[str], set[str]]:
             libraries.add(_top(module))
         elif _spec(module):
             sources.add(module)
-            waiting += _imports(module)
+            waiting += _imports(module, _source(module))
             if "." in module and _top(module) != "stls":  # ours only loads names on demand
                 waiting.append(module.rpartition(".")[0])  # the package's code runs first
     return sources, libraries
 
 
 @cache
-def _imports(module: str) -> list[str]:
+def _imports(module: str, source: bytes) -> list[str]:
     spec = _spec(module)
     if not (spec and str(spec.origin).endswith(".py")):
         return []
     names = []
-    for node in _statements(ast.parse(_source(module))):
+    for node in _statements(ast.parse(source)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and (spec.parent or not node.level):

@@ -3,8 +3,9 @@
 Its transactions are what make a kill, a full disk or a second run harmless.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,9 @@ from stls.errors import InputError, accessing
 
 from .trial import Score
 
-_COLUMNS = ", ".join(Score._fields)
+# The verdict and the metrics, which most scores lack, have a table of their own.
+_FIELDS = Score._fields[:-2]
+_COLUMNS = ", ".join(_FIELDS)
 
 
 class Store:
@@ -21,34 +24,60 @@ class Store:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        # The table's name carries the format version.
-        connection.execute(
-            f"CREATE TABLE IF NOT EXISTS scores_v1 (key INTEGER, replicate INTEGER, {_COLUMNS},"
-            " PRIMARY KEY (key, replicate)) WITHOUT ROWID"
-        )
+        # A table's name carries its format version.
+        for table, columns in (("scores_v1", _COLUMNS), ("extras_v1", "reliable, metrics")):
+            connection.execute(
+                f"CREATE TABLE IF NOT EXISTS {table} (key INTEGER, replicate INTEGER, {columns},"
+                " PRIMARY KEY (key, replicate)) WITHOUT ROWID"
+            )
 
-    def finished(self, key: int, replicates: int) -> list[int]:
+    def finished(self, key: int, replicates: int) -> list[int] | slice:
         """The replicates that need no more work. Failures are not among them."""
-        query = "SELECT replicate FROM scores_v1 WHERE key = ? AND replicate < ? AND error IS NULL"
-        return [row[0] for row in self._connection.execute(query, (key, replicates))]
+        rows = "FROM scores_v1 WHERE key = ? AND replicate < ? AND error IS NULL"
+        if (
+            self._connection.execute(f"SELECT count(*) {rows}", (key, replicates)).fetchone()[0]
+            == replicates
+        ):
+            return slice(None)
+        return [
+            row[0]
+            for row in self._connection.execute(f"SELECT replicate {rows}", (key, replicates))
+        ]
 
-    def add(self, scores: Iterable[tuple[int, int, Score]]) -> None:
+    def add(self, scores: list[tuple[int, int, Score]]) -> None:
         """Store (key, replicate, score) triples. Only a failure is ever replaced."""
-        marks = ", ".join("?" * len(Score._fields))
-        replacement = ", ".join(f"excluded.{name}" for name in Score._fields)
+        marks = ", ".join("?" * len(_FIELDS))
+        replacement = ", ".join(f"excluded.{name}" for name in _FIELDS)
         with self._connection:
             self._connection.executemany(
                 f"INSERT INTO scores_v1 VALUES (?, ?, {marks}) ON CONFLICT (key, replicate)"
                 f" DO UPDATE SET ({_COLUMNS}) = ({replacement}) WHERE error IS NOT NULL",
-                ((key, replicate, *score) for key, replicate, score in scores),
+                ((key, replicate, *score[:-2]) for key, replicate, score in scores),
+            )
+            self._connection.executemany(
+                "INSERT OR IGNORE INTO extras_v1 VALUES (?, ?, ?, ?)",
+                (
+                    (key, replicate, score.reliable, json.dumps(score.metrics))
+                    for key, replicate, score in scores
+                    if score.metrics or score.reliable is not None
+                ),
             )
 
-    def scores(self, key: int, replicates: range) -> list[tuple[Any, ...]]:
+    def scores(self, key: int, replicates: range, metrics: int) -> list[tuple[Any, ...]]:
+        """The fields of each `Score`, with so many metrics spread out at the end."""
         query = (
-            f"SELECT {_COLUMNS} FROM scores_v1 WHERE key = ? AND replicate >= ? AND replicate < ?"
-            " ORDER BY replicate"
+            f"SELECT {_COLUMNS}, reliable, metrics FROM scores_v1 NATURAL LEFT JOIN extras_v1"
+            " WHERE key = ? AND replicate >= ? AND replicate < ? ORDER BY replicate"
         )
-        return self._connection.execute(query, (key, replicates.start, replicates.stop)).fetchall()
+        rows = self._connection.execute(query, (key, replicates.start, replicates.stop))
+        return [
+            (
+                *fields,
+                None if reliable is None else bool(reliable),
+                *(json.loads(own) if own else [None] * metrics),
+            )
+            for *fields, reliable, own in rows
+        ]
 
 
 @contextmanager

@@ -16,9 +16,11 @@ from stls.errors import InputError
 
 from ..config import grid
 from ..config.grid import Point
-from . import fingerprint, solvers, trial
+from . import fingerprint, loading, trial
 from .batch import Batch, Outcome, Task
 from .crashes import WorkerDied
+from .modules import Module
+from .plugin import Plugin
 from .store import Store
 
 # Runs batches, in any order. The number is the memory in bytes that one trial may need.
@@ -35,27 +37,34 @@ class Sweep:
     def __init__(self, config: grid.Config) -> None:
         self.config = config
         self.points = list(grid.points(config))
-        self.solvers = [solvers.load(name, spec) for name, spec in config["solvers"].items()]
-        self.code: dict[str, str] = {}
+        fingerprint.forget()
+        self.plugins = loading.load(config)
+        self.solvers = self.plugins.solvers
+        self.code: dict[Plugin, str] = {}
         self.libraries: dict[str, str] = {}
-        self._modules = fingerprint.loose_modules(
-            [root for solver in self.solvers for root in solvers.roots(solver)]
-        )
-        identities = []
-        for solver in self.solvers:
-            roots = [trial.__name__, *solvers.roots(solver)]
-            self.code[solver.name] = fingerprint.source_hash(roots)
-            libraries = fingerprint.library_versions(roots)
-            self.libraries |= libraries
-            parts = self.code[solver.name], libraries, solver.function, solver.options, solver.takes
-            identities.append(json.dumps([*parts, config["seed"]], sort_keys=True))
+        self._modules: list[Module] = []
+        identities = {plugin: self._identify(plugin) for plugin in self.plugins.all()}
+        shared = str(config["seed"]) + "".join(identities[each] for each in self.plugins.metrics)
         self.keys = np.empty((len(self.points), len(self.solvers)), np.int64)
         for place, point in enumerate(self.points):
+            model = self.plugins.models[point.model]
             for s, solver in enumerate(self.solvers):
-                self.keys[place, s] = _key(identities[s], point, "start" in solver.takes)
+                identity = shared + identities[model] + identities[solver]
+                self.keys[place, s] = _key(identity, point, model, solver)
         self._pace = np.inf  # seconds for the latest task
         self._reported: set[tuple[int, str]] = set()
         self.rows = self.keys.size * config["replicates"]
+
+    def _identify(self, plugin: Plugin) -> str:
+        """All that its results depend on. This also notes what a worker will need to run it."""
+        spec = self.config[f"{plugin.kind}s"][plugin.name]
+        reach = [trial.__name__, *loading.roots(plugin)], spec.get("modules", ())
+        self.code[plugin] = spec.get("digest", "") + fingerprint.source_hash(*reach)
+        self.libraries |= (libraries := fingerprint.library_versions(*reach))
+        self._modules += fingerprint.loose_modules(*reach)
+        files = {path: blake2b(rows.tobytes()).hexdigest() for path, rows in plugin.files.items()}
+        parts = self.code[plugin], libraries, plugin.function, plugin.options, plugin.takes, files
+        return json.dumps(parts, sort_keys=True)
 
     def missing(self, store: Store) -> NDArray[np.bool_]:
         """What is left to compute, by point, solver and replicate. A shared key counts once."""
@@ -66,17 +75,20 @@ class Sweep:
             missing[first, store.finished(int(key), replicates)] = False
         return missing.reshape(*self.keys.shape, replicates)
 
-    def compute(self, store: Store, runner: Runner) -> None:
-        """If a worker dies, the rest is computed in a slower way that can name the culprit."""
+    def compute(self, store: Store, runner: Runner) -> bool:
+        """Whether anything was missing.
+
+        If a worker dies, the rest is computed in a slower way that can name the culprit.
+        """
         for contained in (False, True) if hasattr(os, "fork") else (False,):
             with suppress(WorkerDied):
                 return self._compute(store, runner, contained)
         raise InputError("workers die, from a crash or want of memory; the same command goes on")
 
-    def _compute(self, store: Store, runner: Runner, contained: bool) -> None:
+    def _compute(self, store: Store, runner: Runner, contained: bool) -> bool:
         missing = self.missing(store)
         if not missing.any():
-            return
+            return contained
         with (
             tqdm(
                 desc=self.config["name"],
@@ -87,17 +99,18 @@ class Sweep:
             closing(runner(self._batches(missing, contained), self._memory(missing))) as outcomes,
         ):
             for scores, self._pace in outcomes:
-                store.add((int(self.keys[place, s]), r, score) for place, s, r, score in scores)
+                store.add([(int(self.keys[place, s]), r, score) for place, s, r, score in scores])
                 progress.update(len(scores))
                 for place, s, replicate, score in scores:
                     if score.error:
                         self._report(place, s, replicate, score.error)
+        return True
 
     def _report(self, place: int, s: int, replicate: int, error: str) -> None:
         """Print each solver's first error of each kind."""
         if (kind := (s, error.partition(":")[0])) not in self._reported:
             self._reported.add(kind)
-            settings = {name: getattr(self.points[place], name) for name in grid.swept(self.config)}
+            settings = {name: self.points[place].cells()[name] for name in grid.swept(self.config)}
             where = grid.describe(settings | {"replicate": replicate})
             tqdm.write(f"{self.solvers[s].name} failed at {where}: {error}", file=sys.stderr)
 
@@ -114,18 +127,21 @@ class Sweep:
         for _, tasks in groupby(self._tasks(missing), lambda task: (task.point[:2], task.solvers)):
             size = 1
             while chosen := list(islice(tasks, size)):
-                yield Batch(chosen, self.solvers, self.config["seed"], self._modules, contained)
+                yield Batch(chosen, self.plugins, self.config["seed"], self._modules, contained)
                 size = max(1, min(3 * size, _MAX_BATCH, int(_BATCH_SECONDS / self._pace)))
 
     def _memory(self, missing: NDArray[np.bool_]) -> float:
         """A generous estimate for the largest trial left, in bytes."""
-        matrices = max(spec.get("matrices", 0) for spec in self.config["solvers"].values())
+        specs = [*self.config["solvers"].values(), *self.config["models"].values()]
+        matrices = max(spec.get("matrices", 0) for spec in specs)
         left = (self.points[place] for place in np.flatnonzero(missing.any(axis=(1, 2))))
         return max(3e8 + n * (3000 + 400 * p + 8 * matrices * n) for n, p, *_ in left)
 
 
-def _key(identity: str, point: Point, takes_start: bool) -> int:
+def _key(identity: str, point: Point, model: Plugin, solver: Plugin) -> int:
     # snr only restates sigma, and corruption reaches a solver only through its start.
-    point = point._replace(snr=0.0, corruption=point.corruption if takes_start else 0.0)
+    corruption = point.corruption if "start" in solver.takes else 0.0
+    options = tuple(each for each in point.options if each[0] in model.swept | solver.swept)
+    point = point._replace(snr=0.0, corruption=corruption, model="", options=options)
     digest = blake2b(f"{identity}{tuple(point)}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

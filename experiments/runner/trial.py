@@ -1,32 +1,24 @@
 """Run one solver on one trial, and score it. Solvers never score themselves."""
 
 import time
-from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from copy import deepcopy
+from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
 from stls.assignment import assign
 from stls.checks import Pairing, as_pairing, as_partial_pairing
-from stls.fit import Fit, spare
+from stls.fit import Fit, Status, spare
 from stls.least_squares import tls
 from stls.metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
 from stls.model import Problem
 
+from ..config.grid import Point
 from .design import Trial
+from .plugin import Misuse, Plugin
 
 FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Solver:
-    """A function's name, its options, and which of `start`, `seed` and `R` it is given."""
-
-    name: str
-    function: str
-    options: dict[str, Any]
-    takes: tuple[str, ...]
 
 
 class Score(NamedTuple):
@@ -39,43 +31,58 @@ class Score(NamedTuple):
     seconds: float | None = None
     status: str = FAILED
     error: str | None = None
+    reliable: bool | None = None
+    metrics: tuple[float, ...] = ()
 
 
-def attempt(solver: Solver, trial: Trial) -> Score:
-    """`score`, with a failure as a score of its own."""
-    try:
-        return score(solver, trial)
-    except (Exception, SystemExit) as error:
-        return Score(error=f"{type(error).__name__}: {error}"[:1000])
+def failure(error: BaseException) -> Score:
+    """An exception as a score of its own. Its notes name any culprit other than the solver."""
+    parts = f"{type(error).__name__}: {error}"[:1000], *getattr(error, "__notes__", ())
+    return Score(error="; ".join(parts))
 
 
-def score(solver: Solver, trial: Trial) -> Score:
+def solve(solver: Plugin, point: Point, trial: Trial) -> tuple[Fit, float]:
+    """The solver's answer and its seconds. A bare pairing gets the TLS fit, and -1 iterations."""
     problem = trial.problem
     # Copies, so that a solver that writes to its input spoils nothing for the next.
     offered = {"start": trial.start.copy(), "seed": trial.solver_seed, "R": problem.R.copy()}
-    keywords = {name: offered[name] for name in solver.takes} | solver.options
+    keywords = {name: offered[name] for name in solver.takes} | solver.options_at(point)
     Y1, Y2 = problem.Y1.copy(), problem.Y2.copy()
-    function, began = resolve_name(solver.function), time.perf_counter()
+    function, began = solver.resolve(), time.perf_counter()
     answer = function(Y1, Y2, **keywords)
     seconds = time.perf_counter() - began
+    if not isinstance(answer, Fit):
+        pairing = as_pairing(np.asarray(answer), len(Y1), "the solver's answer")
+        fitted = tls(problem.Y1[pairing], problem.Y2)
+        answer = Fit(
+            pairing, fitted.R, np.zeros(Y1.shape[1]), fitted.objective, -1, Status.CONVERGED
+        )
+    return answer, seconds
 
-    if isinstance(answer, Fit):
-        given, R = as_partial_pairing(answer.pairing, len(Y1), "the solver's pairing"), answer.R
-        iterations, status = int(answer.iterations), str(answer.status)
-        pairing = _completed(given, answer, problem)
-    else:
-        given = pairing = as_pairing(np.asarray(answer), len(Y1), "the solver's answer")
-        R, iterations, status = tls(problem.Y1[pairing], problem.Y2).R, None, "converged"
+
+def score(problem: Problem, fit: Fit, seconds: float, metrics: list[Plugin]) -> Score:
+    given = as_partial_pairing(fit.pairing, len(problem.Y1), "the solver's pairing")
+    pairing = _completed(given, fit, problem)
     return Score(
         procrustes_loss(problem.X, problem.truth, pairing),
         quadratic_loss(problem.X, problem.truth, pairing),
         hamming_error(problem.truth, given),
-        r_error(problem.R, R),
+        r_error(problem.R, fit.R),
         objective_ratio(problem.Y1, problem.Y2, problem.truth, pairing),
-        iterations,
+        int(fit.iterations) if fit.iterations >= 0 else None,
         seconds,
-        status,
+        str(fit.status),
+        reliable=None if fit.reliable is None else bool(fit.reliable),
+        metrics=tuple(_measured(metric, problem, fit) for metric in metrics),
     )
+
+
+def _measured(metric: Plugin, problem: Problem, fit: Fit) -> float:
+    value = metric.call(*deepcopy((problem, fit)), **metric.options)
+    value = value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
+    if not isinstance(value, Real):
+        raise Misuse(f"{metric} must return one number, not {type(value).__name__}")
+    return float(value)
 
 
 def _completed(given: Pairing, fit: Fit, problem: Problem) -> Pairing:

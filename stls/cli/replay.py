@@ -8,43 +8,44 @@ import numpy as np
 import pandas as pd
 
 from stls.errors import InputError, require
+from stls.experiments import api
 from stls.experiments.config import grid
-from stls.experiments.results import folder, table
-from stls.experiments.runner import design, solvers, trial
+from stls.experiments.results import table
 
 
 def main(args: Namespace) -> int:
-    path = folder.find(args.out, args.name)
-    config, chosen = table.provenance(path)["config"], _select(table.read(path), args.which)
-    if len(chosen) != 1:
-        keys = ["solver", "replicate", *grid.swept(config)]
-        open_keys = [key for key in keys if chosen[key].nunique() > 1]
+    rows = api.load(args.name, args.out)
+    config = rows.attrs["stls"]["config"]
+    keys = list(dict.fromkeys(["solver", "replicate", *table.POINT, *grid.axes(config)]))
+    if len(chosen := _select(rows, args.which, keys)) != 1:
+        swept = ["solver", "replicate", *grid.swept(config)]
+        open_keys = [key for key in swept if chosen[key].nunique() > 1]
         hint = f": also give {', '.join(open_keys)}" if open_keys else ""
-        raise InputError(f"{len(chosen)} rows of {path} match{hint}")
+        raise InputError(f"{len(chosen)} rows of {args.name} match{hint}")
     (row,) = chosen.astype(object).where(chosen.notna(), None).to_dict("records")
-    shown = {key: row[key] for key in ["solver", "replicate", *table.POINT] if row[key] is not None}
+    shown = {key: row[key] for key in keys if row[key] is not None}
     print(f"row {chosen.index[0]}:", grid.describe(shown), flush=True)
-    solver = solvers.load(row["solver"], config["solvers"][row["solver"]])
-    point = grid.Point(**{name: row[name] for name in table.POINT})
     faulthandler.enable(2)  # a crash shows where it happened too
     try:
-        score = trial.score(solver, design.draw(point, config["seed"], row["replicate"]))
+        now = api.rerun(chosen)[2]._asdict()
     except Exception:  # the traceback is what the user came for
         sys.excepthook(*sys.exc_info())
         return 1
-    both = {"stored": {name: row.get(name) for name in score._fields}, "now": score._asdict()}
-    print(pd.DataFrame(both).dropna(how="all").fillna("-").to_string())
+    now |= dict(zip(config.get("metrics", {}), now.pop("metrics"), strict=True))
+    both = {"stored": {name: row.get(name) for name in now}, "now": now}
+    print(pd.DataFrame(both, dtype=object).dropna(how="all").fillna("-").to_string())
     return 0
 
 
-def _select(rows: pd.DataFrame, which: list[str]) -> pd.DataFrame:
+def _select(rows: pd.DataFrame, which: list[str], keys: list[str]) -> pd.DataFrame:
     for condition in which:
         key, _, value = condition.rpartition("=")
         key = grid.column(key or "row")
-        require(key, ["row", "solver", "replicate", *table.POINT], "key")
-        if key == "solver":
-            require(value, rows["solver"].unique().tolist(), "solver")
-            rows = rows[rows["solver"] == value]
+        require(key, ["row", *keys], "key")
+        if key != "row" and rows[key].dtype.kind not in "if":
+            texts = rows[key].astype(str)
+            require(value, texts.unique().tolist(), key)
+            rows = rows[texts == value]
             continue
         try:
             wanted = float(value)

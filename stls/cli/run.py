@@ -37,7 +37,7 @@ def produce(sweeps: list[Sweep], args: Namespace) -> int:
     paths, status = [], 0
     for sweep in sweeps:
         paths.append(pipeline.compute(sweep, args.out, args.jobs, args.cluster))
-        rows = table.read(paths[-1], summary.COLUMNS)
+        rows = table.read(paths[-1], [*summary.COLUMNS, *sweep.config["metrics"]])
         print(f"{sweep.config['name']}: {summary.by_solver(rows, sweep.config)}")
         if len(failed := np.flatnonzero(rows["status"] == trial.FAILED)):
             print(f"{len(failed):,} of {len(rows):,} rows failed; see the first with:", end=" ")

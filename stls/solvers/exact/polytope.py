@@ -43,7 +43,7 @@ def _cut(
         for k in range(d if excess[i] > 0 else 0):
             touched[facets[i, k]] = 1
     kept, lost = excess <= 0, np.flatnonzero(excess > 0)
-    edges, own = [(0, 0, 0)][:0], np.zeros(facet, np.int64)
+    edges, own = [(0, np.intp(0), 0)][:0], np.zeros(facet, np.int64)
     for i in range(count):
         if kept[i] and _shared(facets, i, touched) >= d - 1:
             for k in range(d):

@@ -31,7 +31,8 @@ class Support:
     def __init__(self, Q1: Floats, Q2: Floats) -> None:
         self._order1, self._order2 = (kd_order(np.ascontiguousarray(Q)) for Q in (Q1, Q2))
         self._A, self._B = np.sqrt(len(Q1)) * Q2[self._order2], np.sqrt(len(Q1)) * Q1[self._order1]
-        self._normals, self._duals = np.zeros((1, 4)), [np.zeros(len(Q1))]
+        self._normals = np.zeros((1, 4))
+        self._duals: list[Floats] = [np.zeros(len(Q1))]
         self._rng = np.random.default_rng(0)
 
     def cut(self, direction: Floats, enough: float) -> Cut:

@@ -143,3 +143,52 @@ def test_a_broken_base_is_named(cli, write, text):
     status, _, err = cli("run figure1 --dry-run")
     assert status == 2
     assert "base.yaml" in err
+
+
+@pytest.mark.parametrize(
+    ("overrides", "key", "expected"),
+    [
+        ("n=logspace(25,400,3)", "n", [25, 100, 400]),
+        ("n=logspace(10,20,3)", "n", [10, 14, 20]),
+        ("sigma=logspace(1,0.01,3)", "sigma", [1, 0.1, 0.01]),
+        ("n=25,100 sigma=1/sqrt(n)", "sigma", [0.2, 0.1]),
+        ("n=16,64 sigma=2*n^-0.5", "sigma", [0.5, 0.25]),
+        ("n=10,20 snr=n*p", "snr", [20, 40]),
+        ("n=10,20 sigma=1 corruption=min(1,15/n)", "corruption", [1, 0.75]),
+        ("n=100,200 sigma=1 model.blocks=n/10", "model_blocks", [10, 20]),
+        ("sigma=1 model.blocks=range(1,4)", "model_blocks", [1, 2, 3]),
+    ],
+)
+def test_logspace_and_formulas(overrides, key, expected):
+    config = compose.resolve("figure2" if key == "n" else "figure1", overrides.split())
+    assert [point.cells()[key] for point in grid.points(config)] == expected
+
+
+@pytest.mark.parametrize(
+    ("override", "cause"),
+    [
+        ("sigma=__import__('os').getpid()", "cannot read"),
+        ("sigma=n.real", "must be a number"),
+        ("sigma=1/(n-300)", "cannot work out"),
+        ("sigma=9**9**9", "cannot work out"),
+        ("sigma=1-n", "must be a number from 0"),
+        ("n=2*p", "must be a whole number"),
+        ("n=logspace(0,10,3)", "two positive ends"),
+    ],
+)
+def test_bad_formulas(override, cause):
+    with pytest.raises(ValueError, match=cause):
+        compose.resolve("figure1", [override])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model: heavy_tails\nmodel.df: [3, 5]\nsolver.aloa.start: null",
+        "model: {name: heavy_tails, df: [3, 5]}\nsolver: {aloa: {start: null}}",
+    ],
+)
+def test_options_in_yaml(write, folder, text):
+    write("mine.yaml", text)
+    options = compose.resolve(str(folder / "mine.yaml"))["options"]
+    assert options == {"model.df": [3, 5], "solver.aloa.start": [None]}

@@ -1,0 +1,2 @@
+function: stls.experiments.metrics.bound_ratio
+label: Loss / tight bound

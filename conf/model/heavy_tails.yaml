@@ -1,0 +1,3 @@
+function: stls.experiments.models.heavy_tails
+label: Heavy tails
+options: {df: 3}

@@ -1,0 +1,3 @@
+function: stls.experiments.models.heteroscedastic
+label: Heteroscedastic
+options: {ratio: 25}

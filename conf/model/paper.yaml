@@ -1,0 +1,3 @@
+function: stls.experiments.models.paper
+label: The paper's
+bounds: true

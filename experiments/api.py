@@ -1,0 +1,106 @@
+"""The harness from Python. The command line calls the same code."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from stls.errors import InputError
+from stls.fit import Fit
+from stls.model import Problem
+
+from . import pipeline
+from .config import compose, grid
+from .results import folder, table
+from .runner import design, loading, trial
+from .runner.sweep import Sweep
+
+Place = str | PathLike[str]
+
+
+class Replay(NamedTuple):
+    problem: Problem
+    fit: Fit
+
+
+def run(
+    name: Place,
+    *,
+    out: Place = ".",
+    jobs: int | None = None,
+    cluster: str | None = None,
+    conf: Place = "conf",
+    **settings: Any,
+) -> pd.DataFrame:
+    """Compute what the store in `out` lacks of an experiment, and return its table.
+
+    Args:
+        name: an experiment, or the path of its YAML file.
+        jobs, cluster: the number of workers, by default all cores; or a Dask scheduler's address.
+        conf: the folder of your own YAML files.
+        settings: any key of a sweep. A list makes an axis. Write `model.df` as `model_df`, and
+            `solver.cpd.kind` as `solver_cpd_kind`. `solvers`, `model` and `metrics` take names,
+            callables, a list of those, or a dict that gives each its name.
+    """
+    if jobs is not None and not (isinstance(jobs, int | np.integer) and jobs >= 1):
+        raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}")
+    overrides = {key: _plain(value) for key, value in settings.items()}
+    sweep = Sweep(compose.resolve(str(name), overrides, Path(conf).expanduser()))
+    return table.read(pipeline.compute(sweep, Path(out).expanduser(), jobs, cluster))
+
+
+def load(name: Place, out: Place = ".") -> pd.DataFrame:
+    """A stored table, by its name or path, with the provenance that `plot` and `replay` use."""
+    return table.read(folder.find(Path(out).expanduser(), str(name)))
+
+
+def replay(rows: pd.DataFrame | pd.Series, label: Any = None) -> Replay:
+    """Draw a row's problem and solve it again, in this process.
+
+    Give a table and the row's label, or the row itself. This runs the code that the table names.
+    """
+    problem, fit, _ = rerun(rows, label)
+    return Replay(problem, fit)
+
+
+def rerun(rows: pd.DataFrame | pd.Series, label: Any = None) -> tuple[Problem, Fit, trial.Score]:
+    if "stls" not in rows.attrs:
+        raise InputError("this table has lost its provenance: get it from `run` or `load`")
+    config, row = rows.attrs["stls"]["config"], rows
+    if isinstance(rows, pd.DataFrame):
+        if label is None and len(rows) == 1:
+            label = rows.index[0]
+        if list(rows.index).count(label) != 1:
+            raise InputError(
+                f"give the label of one of the table's {len(rows):,} rows, not {label!r}"
+            )
+        row = rows.loc[label]
+    point = next((each for each in grid.points(config) if _is_at(row, each, config)), None)
+    if point is None or row["solver"] not in config["solvers"]:
+        raise InputError("this row is not from the sweep that its table names")
+    config = config | {"solvers": {row["solver"]: config["solvers"][row["solver"]]}}
+    (solver,), models, metrics = loading.load(config)
+    with threadpool_limits(1):  # as in a sweep, so that the sums are the same
+        drawn = design.draw(point, config["seed"], int(row["replicate"]), models[point.model])
+        fit, seconds = trial.solve(solver, point, drawn)
+        return drawn.problem, fit, trial.score(drawn.problem, fit, seconds, metrics)
+
+
+def _is_at(row: pd.Series, point: grid.Point, config: grid.Config) -> bool:
+    cells = point.cells()
+    return all(
+        cells[name] is None if pd.isna(row[name]) else row[name] in (cells[name], str(cells[name]))
+        for name in grid.axes(config)
+    )
+
+
+def _plain(value: Any) -> Any:
+    """As YAML would give it."""
+    if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
+        return value.tolist()
+    if isinstance(value, list | tuple | range):
+        return [_plain(each) for each in value]
+    return str(value) if isinstance(value, PathLike) else value

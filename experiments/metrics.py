@@ -1,0 +1,17 @@
+"""The built-in metrics, beyond the scores that every row has."""
+
+import numpy as np
+
+from stls.bounds import tight_bound
+from stls.errors import InputError
+from stls.fit import Fit
+from stls.metrics import procrustes_loss
+from stls.model import Problem
+
+
+def bound_ratio(problem: Problem, fit: Fit) -> float:
+    """The loss over what the tight bound would be, if the model were the paper's."""
+    if problem.covariance is None:
+        raise InputError("it needs a problem with a covariance")
+    bound = tight_bound(len(problem.X), problem.R, problem.covariance, float(np.sum(problem.X**2)))
+    return procrustes_loss(problem.X, problem.truth, fit.pairing) / bound if bound else np.nan
