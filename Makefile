@@ -14,6 +14,7 @@ figures: .venv/base
 
 extras: .venv/base
 	@$(STLS) run estimator
+	@$(STLS) run beyond
 	@$(STLS) run tls_vs_ols
 	@$(STLS) run cold_start
 	@$(STLS) run scaling
@@ -34,7 +35,7 @@ lint: .venv/dev
 	cd build/lint && ../../$(BIN)/lint-imports --no-cache
 
 benchmarks: .venv/benchmarks
-	for name in solvers exact harness assignment recovery trust registration; do \
+	for name in solvers exact harness journal assignment recovery trust registration; do \
 		$(BIN)/python benchmarks/$$name.py || exit; done
 
 .venv/base: pyproject.toml requirements.txt

@@ -11,7 +11,7 @@ from stls.atomic import replacing
 
 from ..config import grid
 from ..results import table
-from . import claims, contrasts, estimator
+from . import beyond, claims, contrasts, estimator
 
 _METHOD = f"""\
 Each difference is averaged over its points within a replicate, where all solvers see the same
@@ -24,7 +24,10 @@ nothing."""
 
 
 # Each extra's chapter: its heading, and its claims.
-EXTRAS = {"estimator": ("The estimator itself", estimator.CLAIMS)}
+EXTRAS = {
+    "estimator": ("The estimator itself", estimator.CLAIMS),
+    "beyond": ("Other models", beyond.CLAIMS),
+}
 
 
 def write(path: Path, results: dict[str, Path]) -> None:
@@ -59,15 +62,22 @@ def _figure(config: grid.Config, rows: pd.DataFrame) -> Iterator[str]:
     yield from ("", f"## {_text(config['title'])}", "")
     for plot in config["plots"]:
         yield from (f"![{plot}]({grid.stem(config, plot)}.png)", "")
-    settings = {name: ", ".join(f"{v:.10g}" for v in vs) for name, vs in grid.axes(config).items()}
-    if isinstance(config["sigma"], str):
-        settings["sigma"] = config["sigma"]
+    settings = {
+        _text(grid.column(key)): _text(
+            values if isinstance(values, str) else ", ".join(map(_value, values))
+        )
+        for key, values in grid.settings(config).items()
+    }
     settings |= {"solvers": _text(", ".join(config["solvers"]))}
     settings["failed solves"] = _count(rows, "failed")
     settings["stopped at a step limit"] = _count(rows, "step_limit")
     settings |= {name: str(config[name]) for name in ("replicates", "seed")}
     yield from ("| Setting | Value |", "|---|---|")
     yield from (f"| {name} | {value} |" for name, value in settings.items())
+
+
+def _value(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def _count(rows: pd.DataFrame, status: str) -> str:

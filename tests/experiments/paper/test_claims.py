@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from helpers import FIGURES
 
-from stls.experiments.paper import claims, contrasts, estimator, report
+from stls.experiments.paper import beyond, claims, contrasts, estimator, report
 
 
 @pytest.mark.parametrize(
@@ -68,3 +68,12 @@ def test_the_estimator_gets_a_chapter_of_the_report(cli, folder):
     swapped = pd.read_parquet(results).replace({"exact": "alta_c3", "alta_c3": "exact"})
     build = estimator.CLAIMS["C3 from the truth has a lower loss than the minimiser"]
     assert contrasts.verdict(list(build({"estimator": swapped}))) == "fails"
+
+
+def test_beyond_tests_its_claims(cli, folder):
+    assert cli("run beyond n=30 replicates=4 solvers=[exact,alta_c4] plots={} --jobs 1")[0] == 0
+    (page,), (results,) = folder.glob("figures/README-*.md"), folder.glob("results/*.parquet")
+    assert "under half of the tight bound | **holds**" in page.read_text()
+    assert "match finds R with no start | **inconclusive**" in page.read_text()
+    louder = {"beyond": pd.read_parquet(results).eval("bound_ratio = bound_ratio + 1")}
+    assert contrasts.verdict(list(next(iter(beyond.CLAIMS.values()))(louder))) == "fails"
