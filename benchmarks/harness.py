@@ -1,4 +1,4 @@
-"""The harness: python benchmarks/harness.py [figures] [overhead] [million]."""
+"""The harness: python benchmarks/harness.py [figures] [overhead] [million] [stored]."""
 
 import contextlib
 import io
@@ -6,11 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 import plain
 import pyarrow.parquet as pq
 from common import STLS, header, main, process, row, timed
 from joblib import Parallel, delayed
 
+from stls import experiments
 from stls.experiments.config import compose, grid
 from stls.experiments.results import export, table
 from stls.experiments.runner import design, local, store
@@ -86,9 +88,20 @@ def million():
         _, seconds, peak = process(STLS, "run", "figure1", *sweep, "--out", out)
         files = list(Path(out, "results").iterdir())
         (rows,) = (pq.read_metadata(path).num_rows for path in files if path.suffix == ".parquet")
-        header("Rows", "Seconds", "Peak MiB of any process", "Files in results/")
-        row(f"{rows:,}", seconds, peak, len(files))
+        settings = {"n": 5, "p": 1, "sigma": "range(0.01,0.51,0.01)", "replicates": 4000}
+        again = timed(experiments.run, "figure1", **settings, out=out, repeats=2)[1]
+        (path,) = Path(out, "results").glob("*.parquet")
+        reading = timed(pd.read_parquet, path, repeats=2)[1]
+        header("Rows", "Seconds", "Peak MiB", "Files", "`run` again, s", "Ratio to pandas' read")
+        row(f"{rows:,}", seconds, peak, len(files), again, again / reading)
+
+
+def stored():
+    with TemporaryDirectory() as out:
+        times = [timed(experiments.run, "figure1", out=out)[1] for _ in range(4)]
+    header("`run` on Figure 1, s", "Once stored, s", "Ratio")
+    row(times[0], max(times[1:]), max(times[1:]) / times[0])
 
 
 if __name__ == "__main__":
-    main(figures=figures, overhead=overhead, million=million)
+    main(figures=figures, overhead=overhead, million=million, stored=stored)

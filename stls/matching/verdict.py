@@ -22,7 +22,9 @@ def judge(choice: Choice, known: int, contradicted: int) -> Verdict:
     freedom = max(winner.pairs.count * (1 - winner.estimate.influence), 1)
     error = np.sqrt(winner.noise.covariance.trace() / freedom)
     reliable = False
-    if winner.evidence < SETTINGS.convincing or not winner.allowed:
+    # Chance has more tries at a small overlap, which could lie anywhere in either set.
+    tries = -2 * np.log(max(winner.coverage, 1e-100))
+    if winner.evidence < SETTINGS.convincing + tries or not winner.allowed:
         reason = "no map fits better than chance: the sets are unrelated, too noisy or too small"
     elif choice.seconds or choice.ties:
         reason = f"ambiguous: {_ambiguity(choice)}"

@@ -8,6 +8,7 @@ import pytest
 from patterns import rows_right
 
 import stls
+from stls.experiments import models
 
 SOLVABLE = {
     "cut": partial(patterns.tiles, n=150, p=2),
@@ -150,3 +151,10 @@ def test_rows_of_zeros_in_both_sets_do_not_capture_the_map():
     Y1, Y2, truth = drawn(partial(patterns.scattered, n=60, lost=0), 0)
     fit = stls.match(np.vstack([Y1, np.zeros((30, 2))]), np.vstack([Y2, np.zeros((33, 2))]))
     assert rows_right(fit.pairing[:60], truth) > 0.96
+
+
+def test_a_small_patch_that_fits_by_chance_is_not_reliable():
+    data, search = (np.random.SeedSequence(0, spawn_key=(200, 2, 7, k)) for k in (0, 3))
+    problem = models.graphs(200, 2, 0, data)
+    fit = stls.match(problem.Y1, problem.Y2, int(search.generate_state(1)[0]))
+    assert stls.r_error(problem.R, fit.R) < 0.2 or not fit.reliable

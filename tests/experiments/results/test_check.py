@@ -46,9 +46,9 @@ def test_fails_with_sigma_in_place_of_its_square(cli, reference, monkeypatch, mo
 def test_update_makes_a_reference_and_missing_rows_are_noticed(cli, write):
     write("conf/mine.yaml", "{n: [10, 20], replicates: 2, defaults: [override map: general]}")
     assert cli("check mine --update --jobs 1")[0] == 0
-    assert list(pd.read_parquet("results/reference/mine.parquet")) == [
-        column for column in table.COLUMNS if column != "seconds"
-    ]
+    assert set(table.SCHEMA.names) - set(pd.read_parquet("results/reference/mine.parquet")) == {
+        "seconds"
+    }
     assert cli("check mine --jobs 1")[0] == 0
     write("conf/mine.yaml", "{n: [10, 30], replicates: 2, defaults: [override map: general]}")
     status, out, _ = cli("check mine --jobs 1")
@@ -63,3 +63,18 @@ def test_the_statistical_check_keeps_its_false_alarm_rate(monkeypatch):
     splits = [rows["replicate"].isin(rng.permutation(30)[:10]) for _ in range(100)]
     alarms = [bool(check.by_mean(rows[split], rows[~split], ["n"], level=0.1)) for split in splits]
     assert 2 <= sum(alarms) <= 20
+
+
+def test_options_and_metrics_are_checked_too(cli, write):
+    write(
+        "conf/mine.yaml",
+        "{n: 20, replicates: 2, solvers: aloa,"
+        " model: heavy_tails, model.df: [3, 5], metrics: [own]}",
+    )
+    write("conf/metric/own.yaml", "function: stls.experiments.metrics.bound_ratio")
+    assert cli("check mine --update --jobs 1")[0] == cli("check mine --jobs 1")[0] == 0
+    write("seven.py", "def metric(problem, fit): return 7")
+    write("conf/metric/own.yaml", "function: seven.metric")
+    status, out, _ = cli("check mine --jobs 1")
+    assert status == 1
+    assert "model_df=5 solver=aloa: 2 rows moved; replicate 0: own" in out

@@ -43,7 +43,7 @@ def test_no_flipped_bit_changes_the_rows_in_silence(cli, folder):
 def test_results_of_format_1_open_whole(cli, folder):
     released = ROOT / "tests/released/format1.parquet"
     assert table.read(released).equals(pd.read_parquet(released))
-    assert (list(table.read(released)), len(table.read(released))) == (table.COLUMNS, 8)
+    assert (list(table.read(released)), len(table.read(released))) == (table.SCHEMA.names, 8)
     assert table.provenance(released)["started"] == ["alta_c4"]
     assert cli(f"plot {released}")[0] == 0
     assert (folder / "figures/format1.pdf").exists()

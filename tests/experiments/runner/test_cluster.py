@@ -4,9 +4,12 @@ import socket
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from helpers import SLOW_SOLVER, SMALL, STATEFUL_SOLVER, results, stored, wait_until
 from pandas.testing import assert_frame_equal
+
+from stls.experiments import run
 
 SWEEP = "run figure1 n=20 sigma=0.1,0.2 replicates=30 solvers=[slow,cpd] plots={}"
 
@@ -67,6 +70,12 @@ def test_a_worker_with_no_shared_disk_runs_the_current_code(cluster, write, laun
         assert process.returncode == 0, err
         expected = results(cli(f"{SMALL} solvers=alta_{cost}")[1]).assign(solver="mine")
         assert_frame_equal(results(out), expected, check_exact=True)
+    np.save("own.npy", np.random.default_rng(0).random((30, 2)))
+    sweep = {"n": 20, "sigma": 0.1, "replicates": 2, "solvers": "aloa", "model_X": "own.npy"}
+    sweep["metrics"] = {"trace": lambda problem, fit: np.trace(fit.R)}
+    there, here = run("figure1", **sweep, cluster=address), run("figure1", **sweep, out="here")
+    assert there["trace"].notna().all()
+    assert there["trace"].equals(here["trace"])
 
 
 @pytest.mark.parametrize(
