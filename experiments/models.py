@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh, solve_banded
 
-from stls.checks import Floats, Pairing
+from stls.checks import Floats, Pairing, as_points
 from stls.errors import InputError
 from stls.model import Problem, Seed, polar, simulate
 
@@ -144,6 +144,7 @@ def _truth(n: int, moved: float, blocks: int, rng: np.random.Generator) -> Pairi
 
 def _drawn(points: Floats, n: int, p: int, rng: np.random.Generator) -> Floats:
     """n of the rows, centred and at the paper's size, so that sigma means the same."""
+    points = as_points(points, "X")
     if n > len(points) or p != points.shape[1]:
         rows, columns = points.shape
         raise InputError(f"X needs p = {columns} and n <= {rows}, not p = {p} and n = {n}")
