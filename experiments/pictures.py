@@ -1,26 +1,65 @@
 """From results files to the files of their figures."""
 
+import re
+import sys
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from .results import table
+from stls.atomic import replacing
+from stls.errors import InputError
+
+from .config import grid
+from .results import study, table
 from .runner import local
 
+_MAX_PIXELS = 2e8
 
-def draw(results: Iterable[Path], out: Path, jobs: int | None) -> list[Path]:
-    """Draw every plot of these results. Returns the PNG files; each has a PDF beside it."""
+
+def draw(results: Iterable[Path], out: Path, jobs: int | None, **options: Any) -> list[Path]:
+    """Draw every plot of these results, with any options of `plot`.
+
+    Returns the PNG files; each has a PDF beside it.
+    """
     figures = out / "figures"
     plots = [
-        (path.absolute(), name, figures.absolute())
+        (path.absolute(), figures.absolute() / f"{stem}.png", options | own)
         for path in results
-        for name in table.provenance(path)["config"]["plots"]
+        for stem, own in _plots(path, options).items()
     ]
     # Starting workers costs more than a couple of plots.
     drawn = local.apply(_draw, plots, jobs) if len(plots) > 3 and jobs != 1 else map(_draw, plots)
     return sorted(figures / path.name for path in drawn)
 
 
-def _draw(plot: tuple[Path, str, Path]) -> Path:
-    from .plots import figure  # only the process that draws waits for matplotlib
+def _plots(path: Path, options: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """By the name of its files, each plot's own options."""
+    config = table.provenance(path)["config"] | {"name": path.stem}
+    if chosen := options.get("panels"):
+        name = re.sub(r"\W+", "_", " ".join(chosen), flags=re.ASCII)[:60]
+        return {f"{path.stem}_{name}": {}}
+    plots = {}
+    for name, panels in config["plots"].items():
+        own = {"panels": None if name == "main" else panels}  # the default adds users' metrics
+        # Scales are meant for the lines; they must not stop the map beside them.
+        unscaled = {"xscale": None, "yscale": None} if "recovery" in panels else {}
+        plots[grid.stem(config, name)] = own | unscaled
+    return plots
 
-    return figure.draw(*plot)
+
+def _draw(plot: tuple[Path, Path, dict[str, Any]]) -> Path:
+    from .plots import figure, titles  # only the process that draws waits for matplotlib
+
+    results, path, options = plot
+    with warnings.catch_warnings(record=True, action="always", category=titles.LeftOut) as notes:
+        drawn = figure.plot(study.load(results), **options)
+    for note in notes:
+        print(f"stls: {path.name}: {note.message}", file=sys.stderr)
+    if (pixels := drawn.bbox.width * drawn.bbox.height) > _MAX_PIXELS:
+        raise InputError(f"{path.name} would have {pixels:,.0f} pixels: lower the dpi or width")
+    with replacing(path) as draft:
+        drawn.savefig(draft, metadata={"Software": None})
+    with replacing(path.with_suffix(".pdf")) as draft:
+        drawn.savefig(draft, metadata={"CreationDate": None})
+    return path

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -20,12 +20,15 @@ _RC: dict[Any, Any] = {
     "lines.linewidth": 1.1,
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.9,
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 42,  # TrueType, since journals refuse Type 3
+    "ps.fonttype": 42,
+    "text.hinting": "no_hinting",  # so that text is as wide at every resolution
     "text.parse_math": False,  # text stays text, unless `typeset` finds mathematics in it
 }
 
 # Pandoc's rule, under which "$5 or $6" is no formula.
-_FORMULA = re.compile(r"\$(?!\s)[^$\n]+(?<!\s)\$(?!\d)")
+FORMULA = re.compile(r"\$(?!\s)[^$\n]+(?<!\s)\$(?!\d)")
+_PARSER = MathTextParser("path")
 
 
 @contextmanager
@@ -38,11 +41,18 @@ def style() -> Iterator[None]:
         yield
 
 
+def is_math(text: str) -> bool:
+    """Whether it holds `$...$`, all of it well formed."""
+    if "$" not in text or "$" in FORMULA.sub("", text):
+        return False
+    try:
+        for line in text.splitlines():
+            _PARSER.parse(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
 def typeset(label: Text) -> None:
     """Draw `$...$` as mathematics, if all of it is well formed."""
-    text = label.get_text()
-    if "$" in text and "$" not in _FORMULA.sub("", text):
-        with suppress(ValueError):
-            for line in text.splitlines():
-                MathTextParser("path").parse(line)
-            label.set_parse_math(True)
+    label.set_parse_math(is_math(label.get_text()))

@@ -1,4 +1,4 @@
-"""The panels that a config may ask for."""
+"""The panels that a config may ask for, and what their axes are called."""
 
 from typing import NamedTuple
 
@@ -7,22 +7,52 @@ class Panel(NamedTuple):
     metric: str
     label: str
     log: bool = False
+    math: str | None = None  # the label in TeX, where that differs
 
 
+_LOSS = "Procrustes loss"
 PANELS = {
-    "loss": Panel("loss", "Procrustes loss"),
-    "log_loss": Panel("loss", "Procrustes loss, log scale", log=True),
-    "worst_loss": Panel("loss", "Procrustes loss, log scale", log=True),
-    "bounds": Panel("loss", "Procrustes loss, log scale", log=True),
+    "loss": Panel("loss", _LOSS),
+    "log_loss": Panel("loss", _LOSS, log=True),
+    "worst_loss": Panel("loss", _LOSS, log=True),
+    "bounds": Panel("loss", _LOSS, log=True),
     "quadratic_loss": Panel("quadratic_loss", "Quadratic loss"),
     "hamming": Panel("hamming", "Hamming error"),
     "rows_right": Panel("rows_right", "Share of rows right"),
-    "r_error": Panel("r_error", "Relative error in R", log=True),
-    "objective_ratio": Panel("objective_ratio", "Objective ratio T/T*", log=True),
-    "misses": Panel("missed", "Share that miss the lowest T"),
+    "r_error": Panel("r_error", "Relative error in R", True, "Relative error in $R$"),
+    "objective_ratio": Panel(
+        "objective_ratio", "Objective ratio T/T*", True, "Objective ratio $T/T^*$"
+    ),
+    "misses": Panel(
+        "missed", "Share that miss the lowest T", math="Share that miss the lowest $T$"
+    ),
+    "reliable": Panel("reliable", "Share called reliable"),
     "iterations": Panel("iterations", "Steps"),
     "seconds": Panel("seconds", "Seconds per solve", log=True),
 }
+
+# By column: the axis label, with a place for its symbol, and the symbol in plain text and in TeX.
+_AXES = {
+    "n": ("Number of points {}", "n", "$n$"),
+    "p": ("Dimension {}", "p", "$p$"),
+    "sigma": ("Noise {}", "σ", r"$\sigma$"),
+    "snr": ("Signal-to-noise ratio", "snr", "snr"),
+    "corruption": ("Share of the start shuffled", "corruption", "corruption"),
+    "map_degrees": ("Angle of R, degrees", "angle", "angle"),
+    "map_condition": ("Condition number {}", "κ(R)", r"$\kappa(R)$"),
+    "noise_condition": ("Condition number {}", "κ(Σ)", r"$\kappa(\Sigma)$"),
+    "cloud_condition": ("Condition number {}", "κ(X)", r"$\kappa(X)$"),
+    "model": ("Model", "model", "model"),
+}
+
+
+def symbol(column: str, math: bool = False) -> str:
+    """An axis's short name. One that we do not know goes by its column."""
+    return _AXES[column][2 if math else 1] if column in _AXES else column
+
+
+def axis_label(column: str, math: bool = False) -> str:
+    return _AXES[column][0].format(symbol(column, math)) if column in _AXES else column
 
 
 def split(panel: str) -> tuple[str, str | None]:

@@ -1,178 +1,181 @@
-"""Lay out an experiment's figures, from its parquet file alone."""
+"""From a table of results to a figure."""
 
-from pathlib import Path
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.gridspec import GridSpec
-from matplotlib.lines import Line2D
+from pandas.api.types import is_numeric_dtype
 
 from stls import drawing
-from stls.atomic import replacing
+from stls.errors import InputError
 
 from ..config import grid
-from ..config.panels import PANELS, split
-from ..results import summary, table
-from . import panels, styles, titles
+from ..config.panels import split
+from ..results.study import Study, listed
+from . import page, titles
+from .options import Options
+from .panels import Painter, annotate
 
 MAX_FACETS = 16
 
 
-def draw(results: Path, plot: str, folder: Path) -> Path:
-    """Write one of an experiment's plots as PDF and PNG, and return the PNG's path."""
-    config = _config(results)
+class _Cell(NamedTuple):
+    """One panel: its name (on a recovery map, its solver), its axis, and the rows that it shows."""
+
+    name: str
+    x: str
+    part: np.ndarray
+    title: str
+
+
+def plot(
+    table: pd.DataFrame,
+    panels: str | Sequence[str] | None = None,
+    *,
+    x: str | None = None,
+    by: str | Sequence[str] | None = None,
+    width: float | None = None,
+    dpi: float = 200,
+    title: str | bool | None = True,
+    xscale: str | None = None,
+    yscale: str | None = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    math: bool = False,
+) -> Figure:
+    """Draw a table of results, which may have been filtered, joined or extended.
+
+    A panel is one of ours, such as "loss", "bounds over n" or "recovery", or any numeric column.
+    Panels run over `x`, with a facet for each value of `by` and of the other swept settings.
+    `width` is in inches. `title` is your own text, or False for none. A scale is "linear" or
+    "log". `math` typesets our symbols; `$...$` in your own text is always typeset.
+    """
+    options = Options(width, dpi, title, xscale, yscale, xlabel, ylabel, math)
+    study = Study(table, x, by)
+    names = _default_panels(study) if panels is None else listed(panels, "panels")
+    if not names:
+        raise InputError("a figure needs at least one panel")
     with drawing.style():
-        figure = compose(results, config["plots"][plot])
-        path = folder / f"{grid.stem(config, plot)}.png"
-        with replacing(path) as draft:
-            figure.savefig(draft, dpi=200, metadata={"Software": None})
-        with replacing(path.with_suffix(".pdf")) as draft:
-            figure.savefig(draft, metadata={"CreationDate": None})
-    return path
+        if width is not None:  # printed at its own size, beside a journal's small captions
+            matplotlib.rcParams.update({"font.size": 8, "axes.titlesize": 8})
+        painter = Painter(study, options)
+        return _maps(painter, names) if "recovery" in names else _lines(painter, names)
 
 
-def compose(results: Path, names: list[str]) -> Figure:
-    """A figure with these panels."""
-    config = _config(results)
-    x, facets = layout(config)
-    metrics = {PANELS[split(name)[0]].metric for name in names if name != "recovery"}
-    own = [grid.column(axis) for name in names if (axis := split(name)[1])]
-    keys = list(dict.fromkeys([x, *facets, *own]))
-    columns = {"solver", "replicate", "hamming", "r_error", "objective_ratio", *keys, *metrics}
-    rows = table.read(results, [*columns - {"rows_right", "missed"}, *styles.BOUNDS])
-    rows["rows_right"] = 1 - rows["hamming"]
-    if "missed" in metrics:
-        rows["missed"] = summary.missed(rows, keys)
-    if names == ["recovery"]:
-        (figure, hidden), shown = _maps(rows, config, x, facets), "shares"
-    elif own:
-        figure, hidden, shown = _slices(rows, config, x, names), 0, "means and quartiles"
+def _default_panels(study: Study) -> list[str]:
+    """The main plot, with the user's metrics that no plot shows."""
+    plots = study.config.get("plots") or {"main": ["loss"]}
+    names = plots.get("main") or next(iter(plots.values()))
+    shown = {_split(study, name)[0] for panels in plots.values() for name in panels}
+    more = [] if "recovery" in names else study.own_metrics
+    return [*names, *(name for name in more if name not in shown)]
+
+
+def _split(study: Study, panel: str) -> tuple[str, str | None]:
+    return (panel, None) if panel in study.rows else split(panel)
+
+
+def _lines(painter: Painter, names: list[str]) -> Figure:
+    study, options = painter.study, painter.options
+    if any(_split(study, name)[1] for name in names):
+        groups, hidden, across = [[_slice(study, name, options.math)] for name in names], 0, 2
     else:
-        (figure, hidden), shown = _lines(rows, config, x, facets, names), "means and quartiles"
-    notes = [titles.fixed(config), f"{shown} of {config['replicates']} replicates"]
-    if hidden:
-        notes.append(f"{hidden} more facets are not shown")
-    if failed := rows["hamming"].isna().sum():
-        notes.append(f"{failed} failed solves left out")
-    heading = str(config["title"] or config["name"])
-    lines = [heading, "; ".join(filter(None, notes)), titles.starts(config, config["started"])]
-    top = None if figure.get_layout_engine() else 1 - 0.08 / figure.get_figheight()
-    drawing.typeset(figure.suptitle("\n".join(lines), fontsize=9, y=top))
+        parts, hidden = _facets(study, study.facets, options.math)
+        groups = [
+            [_Cell(name, study.x, part, title * (k == 0)) for k, name in enumerate(names)]
+            for title, part in parts
+        ]
+        if len(groups) == 1:  # one facet runs across the page; several stand side by side
+            groups = [[cell._replace(title=parts[0][0])] for cell in groups[0]]
+        across = len(groups) if len(groups) <= 5 else 4
+    figure, cells = _page(groups, across, options)
+    for ax, cell in zip(figure.axes, cells, strict=True):
+        painter.lines(ax, cell.part, cell.x, cell.name)
+        ax.set_title(cell.title, y=1)
+    key = [painter.legend[k] for k in sorted(painter.legend, key=lambda k: k[0])]
+    page.arrange(figure, _title(painter, "means and quartiles", hidden), key, options.math)
     return figure
 
 
-def _config(results: Path) -> grid.Config:
-    provenance = table.provenance(results)
-    return provenance["config"] | {"name": results.stem, "started": provenance["started"]}
-
-
-def layout(config: grid.Config) -> tuple[str, list[str]]:
-    """The horizontal axis, and the other swept columns, which get a facet for each value."""
-    swept = grid.swept(config)
-    wanted = grid.column(config["x"] or "sigma")
-    noise = "snr" if config["snr"] else "n" if isinstance(config["sigma"], str) else "sigma"
-    # sigma and snr follow whichever key sets the noise.
-    driver = noise if wanted in ("sigma", "snr") else wanted
-    if driver not in swept and swept:
-        wanted = driver = swept[0]
-    elif driver in ("sigma", "snr"):
-        wanted = driver
-    return wanted, [name for name in swept if name != driver]
-
-
-def _lines(
-    rows: pd.DataFrame, config: grid.Config, x: str, facets: list[str], names: list[str]
-) -> tuple[Figure, int]:
-    parts, hidden = _facets(rows, facets)
-    # One facet runs across the page. Several stand side by side, in bands of up to five.
-    across = len(names) if len(parts) == 1 else len(parts) if len(parts) <= 5 else 4
-    down = 1 if len(parts) == 1 else -(-len(parts) // across) * len(names)
-    legend_rows = _legend_rows(config, names)
-    figure, cells = _page(down, across, legend_rows, titled=bool(facets))
-    legend: dict[str, Line2D] = {}
-    for f, (title, part) in enumerate(parts):
-        for k, name in enumerate(names):
-            place = k if len(parts) == 1 else (f // across * len(names) + k) * across + f % across
-            ax = figure.add_subplot(cells[place])
-            legend |= panels.draw(ax, part, x, name, config)
-            ax.set_title(title if k == 0 else "", y=1)
-    _add_legend(figure, legend, legend_rows)
-    return figure, hidden
-
-
-def _slices(rows: pd.DataFrame, config: grid.Config, x: str, names: list[str]) -> Figure:
-    """Each panel runs over its own axis, and holds the others at the values nearest to `hold`."""
-    legend_rows, legend = _legend_rows(config, [split(name)[0] for name in names]), {}
-    figure, cells = _page(-(-len(names) // 2), min(len(names), 2), legend_rows, titled=True)
-    hold = {grid.column(key): value for key, value in config.get("hold", {}).items()}
-    for place, (name, axis) in enumerate(map(split, names)):
-        along, part, held = grid.column(axis or x), rows, {}
-        for key in (key for key in grid.swept(config) if key != along):
-            listed = grid.axes(config)[key]
-            held[key] = listed[np.abs(np.subtract(listed, hold.get(key, listed[0]))).argmin()]
-            part = part[part[key] == held[key]]
-        ax = figure.add_subplot(cells[place])
-        legend |= panels.draw(ax, part, along, name, config)
-        ax.set_title(titles.settings(held), y=1)
-    _add_legend(figure, legend, legend_rows)
-    return figure
-
-
-def _add_legend(figure: Figure, legend: dict[str, Line2D], legend_rows: int) -> None:
-    columns = -(-len(legend) // legend_rows)
-    keys = figure.legend(
-        legend.values(), [""] * len(legend), loc="lower center", ncols=columns, columnspacing=1.4
-    )
-    for text, line in zip(keys.get_texts(), legend.values(), strict=True):
-        text.set_text(
-            str(line.get_label())
-        )  # afterwards, or one that begins with _ would be hidden
-        drawing.typeset(text)
-
-
-def _legend_rows(config: grid.Config, names: list[str]) -> int:
-    if {"bounds", "worst_loss"} & set(names):  # whose labels are long
-        return 2 + max(len(config["solvers"]) - 3, 0) // 3
-    return 1 + (len(config["solvers"]) - 1) // 5
-
-
-def _page(down: int, across: int, legend_rows: int, titled: bool) -> tuple[Figure, GridSpec]:
-    """Margins fixed in inches, because a layout engine draws every figure several times over."""
-    cell_width, cell_height = max(7.2 / across, 2.6), 2.3 if down == 1 else 1.7
-    above, below, gap = 0.7 + 0.15 * titled, 0.6 + 0.2 * legend_rows, 0.7
-    width, height = across * cell_width, above + below + down * (cell_height + gap) - gap
-    figure = Figure(figsize=(width, height))
-    sides = {"left": 0.68 / width, "right": 1 - 0.13 / width, "wspace": 0.8 / (cell_width - 0.8)}
-    ends = {"bottom": below / height, "top": 1 - above / height, "hspace": gap / cell_height}
-    return figure, figure.add_gridspec(down, across, **sides, **ends)
-
-
-def _maps(rows: pd.DataFrame, config: grid.Config, x: str, facets: list[str]) -> tuple[Figure, int]:
-    y = facets[0] if facets else "p"
-    if y not in rows:
-        rows[y] = config[y][0]
-    parts, hidden = _facets(rows, facets[1:])
+def _maps(painter: Painter, names: list[str]) -> Figure:
+    study, options = painter.study, painter.options
+    if len(names) > 1:
+        raise InputError("the recovery map needs a plot of its own")
+    if options.xscale or options.yscale:
+        raise InputError("the recovery map has a cell for each value, so it takes no scale")
+    y = study.facets[0] if study.facets else study.column("p")
+    parts, hidden = _facets(study, study.facets[1:], options.math)
     # The oracle is given R, so it has nothing to recover.
-    solvers = {name: spec for name, spec in config["solvers"].items() if not spec.get("true_map")}
-    solvers = solvers or config["solvers"]
-    figure = Figure(figsize=(1 + 3 * len(solvers), 0.95 + 2.3 * len(parts)), layout="constrained")
-    axes = figure.subplots(len(parts), len(solvers), squeeze=False)
-    for (title, part), band in zip(parts, axes, strict=True):
-        for (solver, spec), ax in zip(solvers.items(), band, strict=True):
-            image = panels.recovery(ax, part[part["solver"] == solver], x, y)
-            label = styles.solver_style(solver, spec)["label"]
-            drawing.typeset(ax.set_title(f"{label}  {title}".strip()))
-    figure.colorbar(image, ax=axes, label=f"Share with R within {panels.RECOVERED:.0%}")
-    return figure, hidden
-
-
-def _facets(rows: pd.DataFrame, facets: list[str]) -> tuple[list[tuple[str, pd.DataFrame]], int]:
-    if not facets:
-        return [("", rows)], 0
-    groups = rows.groupby(facets)
-    shown = zip(groups, range(MAX_FACETS), strict=False)
-    parts = [
-        (titles.settings(dict(zip(facets, key, strict=True))), part) for (key, part), _ in shown
+    solvers = [name for name, spec in study.solvers.items() if not spec.get("true_map")]
+    groups = [
+        [_Cell(name, study.x, part, f"{label}  {title}".strip()) for title, part in parts]
+        for name, label in study.labels().items()
+        if name in solvers or not solvers
     ]
+    figure, cells = _page(groups, min(len(groups), 5), options)
+    for ax, cell in zip(figure.axes, cells, strict=True):
+        image = painter.recovery(ax, cell.part, cell.name, cell.x, y)
+        ax.set_title(cell.title, y=1)
+    page.arrange(figure, _title(painter, "shares", hidden), image, options.math)
+    for ax in figure.axes[: len(cells)]:
+        annotate(ax)
+    return figure
+
+
+def _page(
+    groups: list[list[_Cell]], across: int, options: Options
+) -> tuple[page.Page, list[_Cell]]:
+    """Each group is a column of panels. Those that do not fit across go on in a band below."""
+    across, deep = min(across, len(groups)), len(groups[0])
+    width = options.width or max(7.2, 2.6 * across)
+    narrowest = 2.2 if len(groups) * deep <= 4 else 1.6  # many panels would make a long page
+    across = max(1, min(across, int(width / narrowest)))
+    places = [
+        (g // across * deep + k) * across + g % across
+        for g in range(len(groups))
+        for k in range(deep)
+    ]
+    cells = [cell for group in groups for cell in group]
+    return page.blank(width, options.dpi, across, places), cells
+
+
+def _title(painter: Painter, shown: str, hidden: int) -> str:
+    title = painter.options.title
+    if title is True:
+        return titles.heading(painter.study, shown, hidden)
+    if left_out := titles.left_out(painter.study, hidden):  # which only our own title says
+        warnings.warn(left_out, titles.LeftOut, stacklevel=4)
+    return title or ""
+
+
+def _facets(study: Study, facets: list[str], math: bool) -> tuple[list[tuple[str, Any]], int]:
+    """The title and row numbers of each facet, and how many more there are."""
+    if not facets:
+        return [("", np.arange(len(study.rows)))], 0
+    groups = study.rows.groupby(facets, dropna=False, observed=True)
+    codes, parts = groups.ngroup().to_numpy(), []
+    for code in range(min(groups.ngroups, MAX_FACETS)):
+        part = np.flatnonzero(codes == code)
+        parts.append((titles.settings({k: study.rows[k][part[0]] for k in facets}, math), part))
     return parts, groups.ngroups - len(parts)
+
+
+def _slice(study: Study, panel: str, math: bool) -> _Cell:
+    """A panel over its own axis, which holds the others at the values nearest to `hold`."""
+    name, axis = _split(study, panel)
+    along = study.column(axis or study.x)
+    hold = {grid.column(key): value for key, value in study.config.get("hold", {}).items()}
+    part, held = np.arange(len(study.rows)), {}
+    for key in study.beside(along):
+        column = study.rows[key].take(part)
+        values = column.drop_duplicates()
+        if key in hold and is_numeric_dtype(values) and values.notna().any():
+            values = values.loc[[(values.astype(float) - hold[key]).abs().idxmin()]]
+        elif key in hold and values.isin([hold[key]]).any():
+            values = values[values.isin([hold[key]])]
+        held[key], part = values.iloc[0], part[column.isin(values.head(1))]
+    return _Cell(name, along, part, titles.settings(held, math))

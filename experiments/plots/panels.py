@@ -5,144 +5,178 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import FixedLocator
 from matplotlib.transforms import ScaledTranslation
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from ..config.grid import Config
-from ..config.panels import PANELS, Panel
-from ..results import summary
-from . import styles
+from stls.errors import InputError
+
+from ..config.panels import axis_label
+from ..results.study import ZERO, Study, text
+from . import lettering, styles, ticks
+from .options import Options
 
 # A map counts as recovered within this relative error.
 RECOVERED = 0.2
-# Below this a value is rounding, and a log scale shows it as zero.
-_ZERO = 1e-14
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MARKED = 30  # the most points of a line that get a marker and a bar
+_YES_OR_NO = ("missed", "reliable")
 
 
-def draw(ax: Axes, table: pd.DataFrame, x: str, name: str, config: Config) -> dict[str, Line2D]:
-    """Draw a panel of lines, and return those that belong in the legend."""
-    panel = PANELS[name]
-    _x_axis(ax, x, np.unique(table[x]))
-    if name == "worst_loss":
-        lines, shown = _worst(ax, table, x, config["started"])
-    else:
-        lines, shown = _means(ax, table, x, panel, config["solvers"])
-    if name in ("bounds", "worst_loss"):
-        bounds = _bounds(ax, table, x)
-        lines |= bounds
-        shown = np.concatenate([shown, *(np.ravel(line.get_ydata()) for line in bounds.values())])
-    if name == "objective_ratio":
-        ax.axhline(1, color="0.75", linewidth=0.8, zorder=0)
-    ax.set_ylabel(panel.label)
-    shown = shown[np.isfinite(shown)]
-    if panel.log and (shown > _ZERO).any():
-        _log_axis(ax, shown)
-    elif name in ("hamming", "rows_right", "misses"):
-        ax.set_ylim(-0.03, 1.03)
-    return lines
+class Painter:
+    """Draws a study's panels, and gathers the lines that belong in the legend."""
 
+    def __init__(self, study: Study, options: Options) -> None:
+        self.study, self.options, self.looks = study, options, styles.looks(study)
+        self.legend: dict[tuple[int, str], Line2D] = {}
+        self._values: dict[str, np.ndarray] = {}
 
-def _means(
-    ax: Axes, table: pd.DataFrame, x: str, panel: Panel, solvers: dict[str, Any]
-) -> tuple[dict[str, Line2D], np.ndarray]:
-    """Each solver's means joined by a line, with bars between the quartiles."""
-    points = summary.by_point(table, [x], panel.metric).replace(np.inf, np.nan)
-    if panel.log:  # a bar down to zero would cross the whole panel
-        points.loc[points["low"] <= _ZERO, ["low", "high"]] = np.nan
-    if panel.metric == "missed":  # the quartiles of a yes or no say nothing
-        points[["low", "high"]] = np.nan
-    lines = {}
-    for place, (solver, spec) in enumerate(solvers.items()):
-        own, style = points[points["solver"] == solver], styles.solver_style(solver, spec)
-        (lines[solver],) = ax.plot(own[x], own["mean"], **style)
-        bars = ax.vlines(own[x], own["low"], own["high"], color=style["color"], linewidth=0.8)
+    def lines(self, ax: Axes, part: np.ndarray, x: str, name: str) -> None:
+        """A panel of lines over `x`, from the rows numbered in `part`."""
+        panel, options = self.study.panel(name), self.options
+        log = options.yscale == "log" if options.yscale else panel.log
+        places, joined = self._x_axis(ax, self.study.rows[x].take(part))
+        solvers = self.study.rows["solver"].array.take(part)
+        rows = pd.DataFrame({"solver": solvers, "x": places, "y": self._of(panel.metric)[part]})
+        if name == "worst_loss":
+            shown = self._worst(ax, rows, joined)
+        else:
+            shown = self._means(ax, rows, joined, log, bars=panel.metric not in _YES_OR_NO)
+        if name in ("bounds", "worst_loss"):
+            shown = np.concatenate([shown, *self._bounds(ax, part, places, joined)])
+        if name == "objective_ratio":
+            ax.axhline(1, color="0.75", linewidth=0.8, zorder=0)
+        label = (options.math and panel.math) or panel.label
+        ax.set_ylabel(label if options.ylabel is None else options.ylabel)
+        if log:
+            ticks.log_scale(ax, "y", shown[np.isfinite(shown)], name)
+        elif panel.metric in ("hamming", "rows_right", *_YES_OR_NO):
+            ax.set_ylim(-0.03, 1.03)
+
+    def recovery(self, ax: Axes, part: np.ndarray, solver: str, x: str, y: str) -> AxesImage:
+        """The share of one solver's replicates that recover R, over two axes."""
+        rows, options = self.study.rows, self.options
+        (across, xs), (up, ys) = (_levels(rows[name].take(part)) for name in (x, y))
+        own = (rows["solver"].array.take(part) == solver) & ~self.study.failed.to_numpy()[part]
+        recovered = pd.Series(self._of("r_error")[part][own] < RECOVERED)
+        means = recovered.groupby(up[own] * len(xs) + across[own]).mean()
+        shares = means.reindex(range(len(ys) * len(xs))).to_numpy(float).reshape(len(ys), -1)
+        image = ax.imshow(shares, vmin=0, vmax=1, cmap="cividis", origin="lower", aspect="auto")
+        image.set_label(f"Share with {'$R$' if options.math else 'R'} within {RECOVERED:.0%}")
+        for axis, name, values, label in (
+            (ax.xaxis, x, xs, options.xlabel),
+            (ax.yaxis, y, ys, options.ylabel),
+        ):
+            ticks.name(axis, [text(value) for value in values])
+            axis.set_label_text(axis_label(name, options.math) if label is None else label)
+        return image
+
+    def _of(self, metric: str) -> np.ndarray:
+        if metric not in self._values:
+            self._values[metric] = self.study.values(metric).to_numpy()
+        return self._values[metric]
+
+    def _x_axis(self, ax: Axes, column: pd.Series) -> tuple[np.ndarray, bool]:
+        """Each row's place along the axis, and whether these are numbers rather than categories."""
+        x, options = str(column.name), self.options
+        ax.set_xlabel(axis_label(x, options.math) if options.xlabel is None else options.xlabel)
+        if not is_numeric_dtype(column) or is_bool_dtype(column) or column.isna().any():
+            if options.xscale == "log":
+                raise InputError(f"{x} is not a number in every row, so it has no log scale")
+            codes, names = _levels(column)
+            ticks.name(ax.xaxis, [text(name) for name in names])
+            ax.set_xlim(-0.5, len(names) - 0.5)
+            return codes, False
+        values = np.sort(column.unique().astype(float))
+        values = values[np.isfinite(values)]
+        wide = len(values) > 0 and 0 < 20 * values[0] <= values[-1]
+        usual = "log" if wide and x not in ("sigma", "corruption", "map_degrees") else "linear"
+        if (options.xscale or usual) == "log":
+            ticks.log_scale(ax, "x", values, x)
+        if len(values) <= 4:
+            ax.xaxis.set_major_locator(FixedLocator(values.tolist()))
+        return column.to_numpy(float), True
+
+    def _means(
+        self, ax: Axes, rows: pd.DataFrame, joined: bool, log: bool, bars: bool
+    ) -> np.ndarray:
+        """Each solver's means, with bars between the quartiles. Returns all that is shown."""
+        groups = rows.groupby(["solver", "x"], observed=True)["y"]
+        with np.errstate(invalid="ignore"):
+            quartiles = groups.quantile(np.array([0.25, 0.75])).to_numpy().reshape(-1, 2)
+        points = groups.mean().reset_index().assign(low=quartiles[:, 0], high=quartiles[:, 1])
+        points = points.replace([np.inf, -np.inf], np.nan)
+        # A bar down to zero would cross the whole of a log panel.
+        points.loc[(log & (points["low"] <= ZERO)) | (not bars), ["low", "high"]] = np.nan
         # A nudge sideways, or solvers that agree would hide each other.
-        inches = (place - (len(solvers) - 1) / 2) * 0.012
-        nudged = ax.transData + ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans)
-        lines[solver].set_transform(nudged)
-        bars.set_transform(nudged)
-    return lines, points[["mean", "low", "high"]].to_numpy(float).ravel()
+        nudge = min(0.012, 0.08 / len(self.looks)) * (1 if joined else 4)
+        for place, (solver, look) in enumerate(self.looks.items()):
+            own = points[points["solver"] == solver]
+            if own.empty:
+                continue
+            every = -(-len(own) // _MARKED) if joined else 1
+            look = look if joined else look | {"linestyle": "none"}
+            (line,) = ax.plot(own["x"].to_numpy(), own["y"].to_numpy(), markevery=every, **look)
+            spans = own[["x", "low", "high"]].to_numpy(float)[::every].T
+            drawn = ax.vlines(*spans, color=look["color"], linewidth=0.8)
+            inches = (place - (len(self.looks) - 1) / 2) * nudge
+            for artist in (line, drawn):
+                shift = ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans)
+                artist.set_transform(ax.transData + shift)
+            if joined or (place, solver) not in self.legend:
+                self.legend[place, solver] = line
+        return points[["y", "low", "high"]].to_numpy(float).ravel()
+
+    def _worst(self, ax: Axes, rows: pd.DataFrame, joined: bool) -> np.ndarray:
+        """The largest loss of any solve that was given a start: a bound is about single runs."""
+        started = self.study.provenance.get("started")
+        rows = rows if started is None else rows[rows["solver"].isin(started)]
+        worst = rows.groupby("x")["y"].max()
+        label = "Worst solve" + " with a start" * (started is not None)
+        self._add(ax.plot(worst, "-" if joined else " ", label=label, **styles.WORST)[0])
+        return worst.to_numpy(float)
+
+    def _bounds(
+        self, ax: Axes, part: np.ndarray, places: np.ndarray, joined: bool
+    ) -> list[np.ndarray]:
+        """Only where the table has them: they are null for models that they do not cover."""
+        shown = []
+        firsts = pd.Series(places).drop_duplicates().sort_values()
+        for name, (label, dashes) in styles.BOUNDS.items():
+            if name not in self.study.rows:
+                continue
+            xs, ys = firsts.to_numpy(float), self._of(name)[part[firsts.index]]
+            if not np.isfinite(ys).any():
+                continue
+            look: dict[str, Any] = {"color": "0.25", "linestyle": dashes, "label": label}
+            shown.append(ys)
+            if not joined:  # a stroke across each category
+                xs, ys = np.add.outer(xs, [-0.4, 0.4, np.nan]).ravel(), ys.repeat(3)
+            self._add(ax.plot(xs, ys, **look)[0] if len(ys) > 1 else ax.axhline(ys[0], **look))
+        if shown:
+            label = "Largest possible loss, 2"
+            self._add(ax.axhline(2, color="0.7", linewidth=1.6, zorder=0, label=label))
+            shown.append(np.array([2.0]))
+        return shown
+
+    def _add(self, line: Line2D) -> None:
+        """To the legend, after the solvers."""
+        self.legend[len(self.looks), str(line.get_label())] = line
 
 
-def _worst(
-    ax: Axes, table: pd.DataFrame, x: str, started: list[str]
-) -> tuple[dict[str, Line2D], np.ndarray]:
-    """The largest loss of any solve that was given a start: a bound is about single runs."""
-    worst = table[table["solver"].isin(started)].groupby(x)["loss"].max()
-    (line,) = ax.plot(worst, "o-", color="black", markersize=3, label="Worst solve with a start")
-    return {"worst loss": line}, worst.to_numpy(float)
-
-
-def recovery(ax: Axes, table: pd.DataFrame, x: str, y: str) -> AxesImage:
-    """The share of one solver's replicates that recover R, over two axes."""
-    recovered = table["r_error"] < RECOVERED
-    shares = recovered.groupby([table[y].rename("y"), table[x].rename("x")]).mean().unstack()
-    image = ax.imshow(shares, vmin=0, vmax=1, cmap="cividis", origin="lower", aspect="auto")
-    if shares.size <= 100:
-        for (row, place), share in np.ndenumerate(shares.to_numpy()):
-            colour = "black" if share > 0.5 else "white"
-            ax.text(place, row, f"{share:.1f}", ha="center", va="center", color=colour, size=7)
-    for axis, name, values in ((ax.xaxis, x, shares.columns), (ax.yaxis, y, shares.index)):
-        places = range(0, len(values), len(values) // 10 + 1)
-        axis.set_ticks(places, [f"{values[place]:.3g}" for place in places])
-        axis.set_label_text(styles.AXES[name][0])
-    return image
-
-
-def _x_axis(ax: Axes, x: str, values: np.ndarray) -> None:
-    ax.set_xlabel(styles.AXES[x][0])
-    values = values[np.isfinite(values)]
-    if (
-        len(values)
-        and x not in ("sigma", "corruption", "map_degrees")
-        and 0 < 20 * values[0] <= values[-1]
-    ):
-        ax.set_xscale("log")
-        _log_ticks(ax.xaxis, values[0], values[-1])
-    elif len(values) <= 4:
-        ax.set_xticks(values)
-
-
-def _bounds(ax: Axes, table: pd.DataFrame, x: str) -> dict[str, Line2D]:
-    bounds, lines = table.groupby(x)[list(styles.BOUNDS)].first().dropna(), {}
-    marker = "_" if len(bounds) == 1 else None
-    for name, (label, dashes) in styles.BOUNDS.items() if len(bounds) else ():
-        look: dict[str, Any] = {"color": "0.25", "marker": marker, "markersize": 14}
-        (lines[name],) = ax.plot(bounds[name], dashes, label=label, **look)
-    ceiling = ax.axhline(2, color="0.7", linewidth=1.6, zorder=0, label="Largest possible loss, 2")
-    return lines | {"largest loss": ceiling}
-
-
-def _log_axis(ax: Axes, shown: np.ndarray) -> None:
-    """A log scale. Zeros, which it cannot show, get a shaded strip of their own at the foot."""
-    low, high = shown[shown > _ZERO].min(), shown.max()
-    margin = max(high / low, 10) ** 0.04
-    if shown.min() > _ZERO:
-        ax.set_yscale("log")
-        _log_ticks(ax.yaxis, low / margin, high * margin)
-        ax.set_ylim(low / margin, high * margin)
+def annotate(ax: Axes) -> None:
+    """Write a recovery map's shares in its cells, if they are large enough."""
+    shares = np.asarray(ax.images[0].get_array())
+    width, height = np.divide(ax.bbox.size, ax.figure.dpi) / shares.shape[::-1]
+    if shares.size > 100 or width < 1.6 * lettering.em() or height < lettering.em():
         return
-    floor = 10 ** np.floor(np.log10(low))
-    ax.set_yscale("symlog", linthresh=floor, linscale=np.log10(10 * high / floor) / 12)
-    ax.axhspan(-floor / 2, floor / 2, color="0.93", zorder=-1, linewidth=0)
-    _log_ticks(ax.yaxis, floor, high * margin, zero=True)
-    ax.set_ylim(-floor / 2, high * margin)
+    for row, place in np.argwhere(~np.isnan(shares)):
+        share = shares[row, place]
+        colour = "black" if share > 0.5 else "white"
+        ax.text(place, row, f"{share:.1f}", ha="center", va="center", color=colour, size=7)
 
 
-def _log_ticks(axis: Axis, low: float, high: float, zero: bool = False) -> None:
-    """Few ticks, in plain text: minor ticks and mathtext take most of the time to draw."""
-    powers = np.arange(np.floor(np.log10(low)), np.log10(high) + 1e-9)
-    if high / low < 200 and low > 1e-4:
-        steps = [1, 3] if high / low > 30 else [1, 2, 5] if high / low > 5 else np.arange(1, 10)
-        ticks = {tick: f"{tick:g}" for tick in np.outer(10**powers, steps).ravel()}
-    else:
-        powers = powers[:: len(powers) // 9 + 1]
-        ticks = {10**power: "10" + f"{int(power)}".translate(_RAISED) for power in powers}
-    ticks = {t: text for t, text in ticks.items() if low <= t * 1.001 and t <= high}
-    ticks |= {0: "0"} if zero else {}
-    axis.set_minor_locator(NullLocator())
-    axis.set_ticks(list(ticks), list(ticks.values()))
+def _levels(column: pd.Series) -> tuple[np.ndarray, Any]:
+    """Each row's category, and the categories: numbers in order, and names as they come."""
+    return pd.factorize(column, sort=is_numeric_dtype(column), use_na_sentinel=False)

@@ -1,38 +1,66 @@
-"""How each quantity and each solver looks, in every figure."""
+"""How each solver and each bound looks, in colour and in greyscale."""
 
+from collections.abc import Iterable
+from itertools import chain, count
 from typing import Any
 from zlib import crc32
 
-# By column: the axis label, and the short name used in titles.
-AXES = {
-    "n": ("Number of points n", "n"),
-    "p": ("Dimension p", "p"),
-    "sigma": ("Noise σ", "σ"),
-    "snr": ("Signal-to-noise ratio", "snr"),
-    "corruption": ("Share of the start shuffled", "corruption"),
-    "map_degrees": ("Angle of R, degrees", "angle"),
-    "map_condition": ("Condition number κ(R)", "κ(R)"),
-    "noise_condition": ("Condition number κ(Σ)", "κ(Σ)"),
-    "cloud_condition": ("Condition number κ(X)", "κ(X)"),
-}
+from matplotlib.colors import to_hex
 
+from ..results.study import Study
+
+Look = dict[str, Any]
+
+# Bounds have no markers, and solvers always do.
 BOUNDS = {
     "proved_bound": ("Bound as proved", ":"),
     "printed_bound": ("Bound as printed", "--"),
     "tight_bound": ("Tight bound", "-."),
 }
+WORST: Look = {"color": "black", "marker": ".", "linewidth": 1.8}
 
 # From Paul Tol's colour-blind-safe schemes; none is taken by a shipped solver.
-_SPARE_COLOURS = ("#AA4499", "#117733", "#CC6677", "#44AA99", "#664400", "#777777")
-_SPARE_MARKERS = ("<", ">", "p", "H", "8")
+_SPARE_COLOURS = ["#aa4499", "#117733", "#cc6677", "#44aa99", "#664400", "#777777"]
+_SPARE_MARKERS = ["<", ">", "p", "+", "1", "2"]
+# A marker brings its dashes. In this order, solvers that are shown together, and markers that
+# look alike, get different ones.
+_MARKERS = [*"os^Dv*hdPx<8pH>X+1234"]
+_DASHES = ["-", (0, (7, 1.5)), (0, (2, 1)), (0, (5, 1, 1, 1, 1, 1)), (0, (7, 1.5, 3, 1.5))]
+_UNSEEN = [None, "None", "none", "", " ", ",", "_", WORST["marker"]]
 
 
-def solver_style(name: str, spec: dict[str, Any]) -> dict[str, Any]:
-    """A solver with no style of its own gets one from its name, the same in every figure."""
-    pick = crc32(name.encode())
+def looks(study: Study) -> dict[str, Look]:
+    """No two solvers share a marker. Each keeps its own, or that of its name, if it is free."""
+    # Those that were filtered out count too, so that the others look as they did.
+    specs = study.config.get("solvers", {}) | study.solvers
+    markers: dict[str, Any] = {}
+    for name in sorted(specs, key=lambda name: "marker" not in specs[name]):
+        numerals = (f"${k}$" for k in count(1))
+        wishes = chain([specs[name].get("marker")], _from(name, _SPARE_MARKERS), _MARKERS, numerals)
+        markers[name] = _free(wishes, [*_UNSEEN, *markers.values()])
+    colours: dict[str, str] = {}
+    for name in sorted(specs, key=lambda name: not specs[name].get("colour")):
+        own = [to_hex(colour)] if (colour := specs[name].get("colour")) else []
+        wished = [*own, *_from(name, _SPARE_COLOURS)]
+        colours[name] = _free(wished, list(colours.values())) or wished[0]
+    order = [*_MARKERS, *markers.values()]
     return {
-        "label": str(spec.get("label", name)),
-        "color": spec.get("colour", _SPARE_COLOURS[pick % len(_SPARE_COLOURS)]),
-        "marker": spec.get("marker", _SPARE_MARKERS[pick % len(_SPARE_MARKERS)]),
-        "markerfacecolor": "none",
+        name: {
+            "label": label,
+            "color": colours[name],
+            "marker": markers[name],
+            "linestyle": _DASHES[order.index(markers[name]) % len(_DASHES)],
+            "markerfacecolor": "none",
+        }
+        for name, label in study.labels().items()
     }
+
+
+def _from(name: str, spares: list[str]) -> list[str]:
+    """The spares, beginning at one that depends on the name alone."""
+    first = crc32(name.encode()) % len(spares)
+    return spares[first:] + spares[:first]
+
+
+def _free(wishes: Iterable[Any], taken: list[Any]) -> Any:
+    return next((wish for wish in wishes if wish not in taken), None)

@@ -2,30 +2,65 @@
 
 from typing import Any
 
-from ..config import grid
-from . import styles
+import pandas as pd
+
+from ..config.panels import symbol
+from ..results.study import Study, text
 
 _ROOM = 44  # characters left for names on the line
+# What goes without saying.
+_USUAL: dict[str, Any] = {"model": "paper", "map_degrees": 60}
+_USUAL |= {"map_condition": 1, "noise_condition": 1, "cloud_condition": 1}
 
 
-def fixed(config: grid.Config) -> str:
-    """The settings that hold throughout, but for those that go without saying."""
-    usual = {"map_degrees": 60, "map_condition": 1, "noise_condition": 1, "cloud_condition": 1}
-    held = {
-        name: values[0]
-        for name, values in grid.axes(config).items()
-        if len(values) == 1 and values[0] != usual.get(name) and name != "corruption"
-    }
-    if isinstance(config["sigma"], str):
-        held["sigma"] = config["sigma"]
+class LeftOut(UserWarning):
+    """A figure omits some rows, and has no title of ours to say so."""
+
+
+def heading(study: Study, shown: str, hidden: int) -> str:
+    """The title, what is shown and what is left out, and where the solvers start."""
+    count = study.rows["replicate"].nunique()
+    notes = [_fixed(study), f"{shown} of {count:,} replicate{'s' * (count > 1)}"]
+    notes.append(left_out(study, hidden))
+    name = study.config.get("title") or study.provenance.get("name", "")
+    return "\n".join(filter(None, [str(name), "; ".join(filter(None, notes)), _starts(study)]))
+
+
+def left_out(study: Study, hidden: int) -> str:
+    counts = {"more facets are not shown": hidden, "failed solves left out": study.failed.sum()}
+    return "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def settings(values: dict[str, Any], math: bool = False) -> str:
+    """Spaces that do not break keep each setting on one line."""
+    return ", ".join(
+        f"{symbol(name, math)}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{text(value)}"
+        for name, value in values.items()
+        if pd.notna(value)  # a model may lack an option
+    )
+
+
+def _fixed(study: Study) -> str:
+    """The settings that hold throughout, or follow a formula."""
+    unsaid = {"corruption", "sigma" if study.config.get("snr") else "snr"}
+    first = study.rows[study.settings].head(1).astype(object)
+    held = {name: first[name].iloc[0] for name in first.dropna(axis=1) if name not in study.varying}
+    held = {k: value for k, value in held.items() if k not in unsaid and value != _USUAL.get(k)}
+    for name in ("snr" if study.config.get("snr") else "sigma", "corruption"):
+        if isinstance(formula := study.config.get(name), str):
+            held[name] = formula
     return settings(held)
 
 
-def starts(config: grid.Config, started: list[str]) -> str:
+def _starts(study: Study) -> str:
     """Where the solvers start, which decides much of what a figure shows."""
-    if not started:
+    started = study.provenance.get("started")
+    if started is None or "corruption" not in study.rows:
+        return ""
+    others = [label for name, label in study.labels().items() if name not in started]
+    if len(others) == len(study.solvers):
         return "No solver is given a start"
-    match config["corruption"]:
+    match study.rows["corruption"].unique().tolist():
         case [0]:
             place = "at the truth"
         case [1]:
@@ -34,18 +69,6 @@ def starts(config: grid.Config, started: list[str]) -> str:
             place = f"from the truth, {100 * share:g}% shuffled"
         case _:
             place = "from the truth, partly shuffled"
-    others = [
-        styles.solver_style(name, spec)["label"]
-        for name, spec in config["solvers"].items()
-        if name not in started
-    ]
     listed = ", ".join(others)
     listed = listed if len(listed) <= _ROOM else f"{len(others)} of them"
     return f"Solvers start {place}" + f"; no start for {listed}" * bool(others)
-
-
-def settings(values: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{styles.AXES[name][1]} = {format(value, 'g' if isinstance(value, float) else '')}"
-        for name, value in values.items()
-    )

@@ -8,24 +8,19 @@ _SHOWN = ["loss", "hamming", "r_error", "objective_ratio"]
 COLUMNS = ["solver", "replicate", "status", *_SHOWN]
 
 
-def by_point(table: pd.DataFrame, keys: list[str], metric: str) -> pd.DataFrame:
-    """The mean and quartiles of a metric, for each solver and each value of the keys."""
-    groups = table.groupby(["solver", *keys])[metric]
-    parts = {"mean": groups.mean(), "low": groups.quantile(0.25), "high": groups.quantile(0.75)}
-    return pd.DataFrame(parts).reset_index()
-
-
 def missed(table: pd.DataFrame, keys: list[str]) -> pd.Series:
     """1 where another solver found a lower T on the same data, and otherwise 0."""
     ratios = table["objective_ratio"]
-    lowest = table.groupby([*keys, "replicate"])["objective_ratio"].transform("min")
+    trials = table.groupby([*keys, "replicate"], dropna=False, observed=True)
+    lowest = trials["objective_ratio"].transform("min")
     return (ratios > lowest * (1 + 1e-6)).astype(float).where(ratios.notna())
 
 
 def by_solver(table: pd.DataFrame, config: Config) -> str:
     """A few lines for the terminal: each solver's means over the whole sweep, and its troubles."""
+    metrics = [*_SHOWN, *(config.get("metrics") or ())]
     # Points share their replicates' data, so only whole replicates are independent.
-    groups = table.groupby(["solver", "replicate"])[_SHOWN].mean().groupby("solver")
+    groups = table.groupby(["solver", "replicate"])[metrics].mean().groupby("solver")
     shown = groups.mean().map("{:.3g}".format) + groups.sem().map(" ± {:.1g}".format)
     shown = shown.replace(" ± nan", "", regex=True).replace("nan", "-")
     for status in ("step_limit", "failed"):

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 _OVERRIDES = (
-    "n, p, sigma, snr and corruption take one value, a,b,c or range(start,stop,step);"
-    " other keys: solvers, replicates, seed, map, noise, cloud"
+    "n, p, sigma, snr and corruption take one value, a,b,c, range(start,stop,step) or"
+    " logspace(first,last,count), and the last three take arithmetic in n, as in sigma=1/sqrt(n);"
+    " other keys: solvers, solver.NAME.OPTION, model, model.OPTION, metrics, replicates, seed,"
+    " map, noise, cloud"
 )
 
 
@@ -24,6 +26,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     figures = add("figures", "compute and draw Figures 1-4 and their report")
     run = add("run", "compute and draw one experiment")
     plot = add("plot", "draw again from stored results")
+    table = add("table", "print means, paired differences or slopes from stored results")
     check = add("check", "recompute Figures 1-4 and compare with the reference")
     replay = add("replay", "run one row of results again, in the foreground")
     listing = add("list", "show the experiments, solvers and designs")
@@ -31,6 +34,12 @@ def parse(argv: Sequence[str]) -> Namespace:
 
     run.add_argument("name", help="an experiment, or the path of its YAML file")
     plot.add_argument("names", nargs="*", help="results, by name or path (default: all)")
+    _plot_arguments(plot)
+    _table_arguments(table)
+    for sub in (plot, table):
+        sub.add_argument(
+            "--x", metavar="COLUMN", help="the setting that curves and slopes run over"
+        )
     check.add_argument("names", nargs="*", help="experiments (default: Figures 1-4)")
     mode = check.add_mutually_exclusive_group()
     mode.add_argument("--update", action="store_true", help="replace the reference")
@@ -41,7 +50,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     for sub in (figures, run):
         sub.add_argument("overrides", nargs="*", metavar="key=value", help=_OVERRIDES)
         sub.add_argument("--dry-run", action="store_true", help="show the config and the work left")
-    for sub in (figures, run, plot, replay):
+    for sub in (figures, run, plot, table, replay):
         sub.add_argument("--out", type=_path, default=Path(), metavar="DIR", help="output folder")
     for sub in (figures, run, plot, check):
         sub.add_argument("--jobs", type=_jobs, metavar="N", help="workers (default: all cores)")
@@ -54,6 +63,31 @@ def parse(argv: Sequence[str]) -> Namespace:
     if argv and argv[0] in commands.choices:  # so that overrides may stand on either side of flags
         return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
     return parser.parse_args(argv)
+
+
+def _plot_arguments(plot: ArgumentParser) -> None:
+    panels = "draw one figure of these panels or columns, as NAME_A_B"
+    plot.add_argument("--panels", action="extend", type=_names, metavar="A,B", help=panels)
+    plot.add_argument("--width", type=float, metavar="INCHES", help="the exact width of the files")
+    plot.add_argument("--dpi", type=float, default=200, help="of the PNG (default: 200)")
+    title = plot.add_mutually_exclusive_group()
+    title.add_argument("--title", default=True, metavar="TEXT", help="a title of your own")
+    title.add_argument("--no-title", dest="title", action="store_false", help="leave it out")
+    for axis in "xy":
+        plot.add_argument(f"--{axis}scale", choices=["linear", "log"], help="for every panel")
+        plot.add_argument(f"--{axis}label", metavar="TEXT", help="may hold $...$ mathematics")
+    plot.add_argument("--math", action="store_true", help="typeset symbols as mathematics")
+
+
+def _table_arguments(table: ArgumentParser) -> None:
+    table.add_argument("name", help="results, by name or path")
+    formats = ["markdown", "latex", "csv"]
+    table.add_argument("--format", choices=formats, default="markdown", help="(default: markdown)")
+    metrics = "numeric columns (default: loss, and your own metrics)"
+    table.add_argument("--metric", action="extend", type=_names, metavar="A,B", help=metrics)
+    kind = table.add_mutually_exclusive_group()
+    kind.add_argument("--against", metavar="SOLVER", help="paired differences from this solver")
+    kind.add_argument("--slopes", action="store_true", help="log-log slopes, with 95%% intervals")
 
 
 def _match_arguments(match: ArgumentParser) -> None:
@@ -79,6 +113,10 @@ def _match_arguments(match: ArgumentParser) -> None:
     mirror = "demand a map that mirrors, or forbid one (default: allow either)"
     match.add_argument("--mirror", action=BooleanOptionalAction, help=mirror)
     match.add_argument("--seed", type=int, default=0, help="for the random starts (default: 0)")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
 
 
 def _path(text: str) -> Path:

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
-from stls import drawing
-from stls.experiments.config import compose
-from stls.experiments.plots import figure
+from stls.experiments.config import compose, grid
+from stls.experiments.plots.figure import plot
+from stls.experiments.results.study import Study, load
+from stls.experiments.results.table import POINT
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,12 @@ from stls.experiments.plots import figure
 )
 def test_lists_make_a_grid_of_facets(command, layout):
     name, *overrides = command.split()
-    assert figure.layout(compose.resolve(name, overrides)) == layout
+    config = compose.resolve(name, overrides)
+    points = [{key: getattr(point, key) for key in POINT} for point in grid.points(config)]
+    rows = pd.DataFrame(points).assign(solver="aloa", replicate=0)
+    rows.attrs["stls"] = {"config": config}
+    study = Study(rows)
+    assert (study.x, study.facets) == layout
 
 
 @pytest.mark.parametrize(
@@ -87,5 +93,4 @@ def test_the_worst_loss_is_that_of_the_solvers_with_a_start(cli, folder):
 
 def drawn(cli, overrides, panel="loss"):
     out = cli(f"run figure1 n=30 sigma=0.1 replicates=3 plots={{}} --jobs 1 {overrides}")[1]
-    with drawing.style():
-        return figure.compose(Path(re.search(r"wrote (\S+)", out)[1]), [panel])
+    return plot(load(Path(re.search(r"wrote (\S+)", out)[1])), panel)

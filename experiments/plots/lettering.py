@@ -1,0 +1,66 @@
+"""Measure text, and wrap it to fit. Lengths are in inches."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from matplotlib import rcParams
+from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+
+from stls import drawing
+
+_WORD = re.compile(rf"(?:{drawing.FORMULA.pattern}|[^ ])+")
+_SLACK = 1.02  # backends differ a little
+
+
+def em() -> float:
+    return float(rcParams["font.size"]) / 72
+
+
+def width(text: str) -> float:
+    math = drawing.is_math(text)
+    return max(_width(line, rcParams["font.size"], math) for line in text.split("\n"))
+
+
+def fit(label: Text, room: float) -> None:
+    """Break a label into lines no longer than `room`, and typeset its mathematics."""
+    label.set_text(wrap(label.get_text(), room))
+    drawing.typeset(label)
+
+
+def wrap(text: str, room: float) -> str:
+    math = drawing.is_math(text)
+    wrapped = "\n".join(line for given in text.split("\n") for line in _lines(given, room, math))
+    # A formula that had to be cut is drawn as plain text, which is longer.
+    return wrap(wrapped, room) if math and not drawing.is_math(wrapped) else wrapped
+
+
+def _lines(text: str, room: float, math: bool) -> Iterator[str]:
+    def fits(line: str, math: bool = math) -> bool:
+        return _width(line, rcParams["font.size"], math and drawing.is_math(line)) <= room
+
+    if fits(text):
+        yield text
+        return
+    line = ""
+    for word in _WORD.findall(text):
+        if line and fits(f"{line} {word}"):
+            line += f" {word}"
+            continue
+        if line:
+            yield line
+        while len(word) > 1 and not fits(word):
+            cut = next(k for k in range(1, len(word) + 1) if not fits(word[: k + 1], False))
+            yield word[:cut]
+            word = word[cut:]
+        line = word
+    yield line
+
+
+@lru_cache(4096)
+def _width(line: str, size: float, math: bool) -> float:
+    font = FontProperties(size=size)
+    points = text_to_path.get_text_width_height_descent(line, font, math and "$" in line)[0]
+    return _SLACK * points / 72

@@ -1,0 +1,166 @@
+"""Means, paired differences and log-log slopes, each with its Monte Carlo error."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from scipy.special import stdtrit
+
+from stls.errors import InputError, require
+
+from .study import ZERO, Study, listed, text
+
+_TRIAL = ["point", "replicate"]
+_NAMED = 3  # values of x that a note lists
+
+
+def estimate(
+    table: pd.DataFrame,
+    metrics: str | Sequence[str] | None = None,
+    *,
+    against: str | None = None,
+    slopes: bool = False,
+    x: str | None = None,
+    by: str | Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """The numbers of `tabulate`, unrounded, with a row for each metric, point and solver."""
+    return tidy(Study(table, x, by), metrics, against, slopes)
+
+
+def tidy(
+    study: Study, metrics: str | Sequence[str] | None, against: str | None, slopes: bool
+) -> pd.DataFrame:
+    found = by_metric(study, metrics, against, slopes)
+    for name, part in found.items():
+        part.insert(0, "metric", name)
+    return pd.concat(found.values(), ignore_index=True)
+
+
+def by_metric(
+    study: Study, metrics: str | Sequence[str] | None, against: str | None, slopes: bool
+) -> dict[str, pd.DataFrame]:
+    names = ["loss", *study.own_metrics] if metrics is None else listed(metrics, "metrics")
+    if not names:
+        raise InputError("a table needs at least one metric")
+    if against is not None:
+        require(str(against), list(study.solvers), "solver")
+        if slopes:
+            raise InputError("choose either slopes or differences against a solver")
+        if len(study.solvers) == 1:
+            raise InputError(f"the table has no solver but {against} to compare with it")
+    codes = study.rows.groupby(study.keys, dropna=False, observed=True).ngroup()
+    points = study.rows[study.keys].take(codes.drop_duplicates().sort_values().index)
+    points = points.reset_index(drop=True)
+    found = {}
+    for name in names:
+        trials = _trials(study, codes, study.panel(name).metric)
+        if against is not None:
+            trials = _differences(trials, str(against))
+        found[name] = _slopes(trials, points) if slopes else _means(trials, points)
+    return found
+
+
+def _trials(study: Study, codes: pd.Series, metric: str) -> pd.DataFrame:
+    """One row for each point, solver and replicate."""
+    values = study.values(metric).mask(study.failed)
+    trials = study.rows[["solver", "replicate"]].assign(
+        point=codes, value=values, failed=study.failed, missing=values.isna() & ~study.failed
+    )
+    keys = [*_TRIAL, "solver"]
+    if not trials.duplicated(keys).any():
+        return trials
+    # Joined tables may repeat a replicate. Its rows share their data, so they count once.
+    merged = {"value": "mean", "failed": "sum", "missing": "sum"}
+    return trials.groupby(keys, observed=True).agg(merged).reset_index()
+
+
+def _differences(trials: pd.DataFrame, against: str) -> pd.DataFrame:
+    """Each solver minus one, on the same data. A pair fails if either solve did."""
+    base = trials["solver"] == against
+    pairs = trials[~base].merge(trials[base], "left", _TRIAL, suffixes=("", "_base"))
+    values = pairs["value"] - pairs["value_base"]
+    failed = (pairs["failed"] > 0) | (pairs["failed_base"].astype(float) > 0)
+    return pairs.assign(value=values, failed=failed, missing=values.isna() & ~failed)
+
+
+def _means(trials: pd.DataFrame, points: pd.DataFrame) -> pd.DataFrame:
+    groups = trials.groupby(["point", "solver"], observed=True)
+    found = groups["value"].agg(mean="mean", standard_error="sem", replicates="count")
+    found = found.join(groups[["failed", "missing"]].sum()).reset_index()
+    return _beside(points.take(found.pop("point")), found)
+
+
+def _slopes(trials: pd.DataFrame, points: pd.DataFrame) -> pd.DataFrame:
+    *facets, x = points.columns
+    if not is_numeric_dtype(points[x]) or is_bool_dtype(points[x]):
+        raise InputError(f"slopes need a numeric x, and {x} is not one")
+    if points[x].nunique() < 2:
+        raise InputError(f"slopes need at least two values of {x}")
+    xs, codes = points[x].to_numpy(float, na_value=np.nan), trials["point"].to_numpy()
+    curves = np.zeros(len(points))
+    if facets:
+        curves = points.groupby(facets, dropna=False, observed=True).ngroup().to_numpy()
+    found, firsts = [], []
+    for (_, solver), own in trials.groupby([curves[codes], "solver"], observed=True):
+        troubles = {name: own[name].sum() for name in ("failed", "missing")}
+        found.append({"solver": solver} | _slope(own, xs, x) | troubles)
+        firsts.append(own["point"].iloc[0])
+    numbers = ["slope", "low", "high", "points", "replicates", "failed", "missing"]
+    return _beside(
+        points[facets].take(firsts), pd.DataFrame(found, None, ["solver", *numbers, "note"])
+    )
+
+
+def _slope(own: pd.DataFrame, xs: np.ndarray, x: str) -> dict[str, Any]:
+    """Least squares of log mean on log x, with a 95% interval.
+
+    Points share their replicates' data, so the jackknife leaves out whole replicates.
+    """
+    across, used = pd.factorize(own["point"], sort=True)
+    down, replicates = pd.factorize(own["replicate"])
+    values, xs = np.full((len(replicates), len(used)), np.nan), xs[used]
+    values[down, across] = own["value"]
+    notes = []
+    if not (kept := (xs > 0) & np.isfinite(xs) & ~np.isnan(values).all(axis=0)).all():
+        notes.append(f"leaves out {_at(x, xs[~kept])}")
+    values, xs = values[:, kept], xs[kept]
+    values = values[~np.isnan(values).all(axis=1)]
+
+    def result(*note: str, **numbers: float) -> dict[str, Any]:
+        counts = {"points": len(xs), "replicates": len(values)}
+        return numbers | counts | {"note": "; ".join([*note, *notes])}
+
+    if len(xs) < 2:
+        return result("undefined: fewer than two points")
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        totals, counts = np.nansum(values, axis=0), known.sum(axis=0)
+        means = totals / counts
+        others = (totals - np.where(known, values, 0)) / (counts - known)
+    faults = {"0": abs(means) <= ZERO, "negative": means < 0, "not finite": ~np.isfinite(means)}
+    for fault, where in faults.items():
+        if where.any():
+            return result(f"undefined: the mean is {fault} at {_at(x, xs[where])}")
+    centred = np.log(xs) - np.log(xs).mean()
+    weights = centred / (centred @ centred)
+    slope = np.log(means) @ weights
+    if (alone := ~(others > ZERO).all(axis=0)).any():
+        return result(
+            f"no interval: one replicate carries the mean at {_at(x, xs[alone])}", slope=slope
+        )
+    freedom = len(values) - 1
+    half = stdtrit(freedom, 0.975) * np.sqrt(freedom * np.var(np.log(others) @ weights))
+    return result(slope=slope, low=slope - half, high=slope + half)
+
+
+def _at(x: str, values: np.ndarray) -> str:
+    more = f" and {len(values) - _NAMED:,} more" if len(values) > _NAMED else ""
+    return f"{x} = {', '.join(map(text, values[:_NAMED]))}{more}"
+
+
+def _beside(settings: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    if clash := {*settings} & {*found, "metric"}:
+        raise InputError(f"rename the column {clash.pop()!r}: the output has one of that name")
+    return pd.concat([settings.reset_index(drop=True), found.astype({"solver": str})], axis=1)
