@@ -56,7 +56,7 @@ def arrange(page: Page, title: str, key: list[Line2D] | AxesImage, math: bool) -
     cells: Any = axes[0].get_gridspec()
     down, across = cells.get_geometry()
     cell = width / across
-    height = float(np.clip(0.52 * cell, 1.15, 2.3 if down == 1 else 1.7))
+    height = float(np.clip(0.64 * cell, 1.15, 2.3 if down == 1 else 1.7))
     for ax in axes:
         ticks.fit(ax.yaxis, height, math)
         lettering.fit(ax.yaxis.label, height + 0.1)

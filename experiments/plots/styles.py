@@ -21,10 +21,10 @@ WORST: Look = {"color": "black", "marker": ".", "linewidth": 1.8}
 
 # From Paul Tol's colour-blind-safe schemes; none is taken by a shipped solver.
 _SPARE_COLOURS = ["#aa4499", "#117733", "#cc6677", "#44aa99", "#664400", "#777777"]
-_SPARE_MARKERS = ["<", ">", "p", "+", "1", "2"]
+_SPARE_MARKERS = ["<", ">", "p"]
 # A marker brings its dashes. In this order, solvers that are shown together, and markers that
 # look alike, get different ones.
-_MARKERS = [*"os^Dv*hdPx<8pH>X+1234"]
+_MARKERS = [*"os^Dv*hdPx<Xp8>H+1234"]
 _DASHES = ["-", (0, (7, 1.5)), (0, (2, 1)), (0, (5, 1, 1, 1, 1, 1)), (0, (7, 1.5, 3, 1.5))]
 _UNSEEN = [None, "None", "none", "", " ", ",", "_", WORST["marker"]]
 

@@ -17,7 +17,7 @@ Ticks = dict[float, str]
 
 OVERHANG = 0.14  # inches by which a label may pass the end of its axis
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_LONGEST = 1.2  # inches of a category's name on one line
+_SHORT, _LONG = 0.6, 2.4  # inches for a line of a category's name, beside a panel and below it
 
 
 def log_scale(ax: Axes, which: str, shown: np.ndarray, name: str) -> None:
@@ -50,14 +50,14 @@ def fit(axis: Axis, length: float, math: bool) -> None:
     low, high = axis.axes.get_xlim() if flat else axis.axes.get_ylim()
     choices: Iterator[Ticks]
     if isinstance(locator, _Categories):
-        names, slot = locator.names, length / len(locator.names) - lettering.em()
-        words = [name for name in names if not _is_number(name)]
-        if flat and any(lettering.width(word) > slot for name in words for word in name.split()):
+        slot = length / len(locator.names) - lettering.em()
+        words = [word for name in locator.names if not _is_number(name) for word in name.split()]
+        rooms = [slot] if flat else [_SHORT]
+        if flat and any(lettering.width(word) > slot for word in words):
             axis.set_tick_params(labelrotation=90)
-            flat = False
-        room = slot if flat else _LONGEST
-        wrapped = [lettering.wrap(name, room) if name in words else name for name in names]
-        choices = _thinned(dict(enumerate(wrapped)))
+            flat, rooms = False, [_LONG / 2, _LONG]
+        wrapped = [_wrapped(locator.names, room) for room in rooms]
+        choices = chain(wrapped[:-1], _thinned(wrapped[-1]))
     else:
         given = [_plain(np.asarray(locator()))] if isinstance(locator, FixedLocator) else []
         powers = _logarithmic(axis, low, high, math) if axis.get_scale() != "linear" else ()
@@ -87,6 +87,10 @@ class _Categories(FixedLocator):
     def __init__(self, names: list[str]) -> None:
         super().__init__([0])
         self.names = names
+
+
+def _wrapped(names: list[str], room: float) -> Ticks:
+    return dict(enumerate(name if _is_number(name) else lettering.wrap(name, room) for name in names))
 
 
 def _is_number(name: str) -> bool:

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..config import grid
 from ..config.panels import symbol
 from ..results.study import Study, text
 
@@ -46,9 +47,11 @@ def _fixed(study: Study) -> str:
     first = study.rows[study.settings].head(1).astype(object)
     held = {name: first[name].iloc[0] for name in first.dropna(axis=1) if name not in study.varying}
     held = {k: value for k, value in held.items() if k not in unsaid and value != _USUAL.get(k)}
-    for name in ("snr" if study.config.get("snr") else "sigma", "corruption"):
-        if isinstance(formula := study.config.get(name), str):
-            held[name] = formula
+    noise = "snr" if study.config.get("snr") else "sigma"
+    given = {key: study.config.get(key) for key in (noise, "corruption")}
+    for key, formula in (given | study.config.get("options", {})).items():
+        if isinstance(formula, str):
+            held[grid.column(key)] = formula
     return settings(held)
 
 

@@ -14,12 +14,13 @@ from stls.errors import InputError, require
 from ..config import grid
 from ..config.panels import PANELS, Panel
 from . import summary
-from .table import COLUMNS, POINT, provenance, read
+from .table import POINT, SCHEMA, provenance, read
 
 # Below this a value is rounding, which a logarithm must treat as zero.
 ZERO = 1e-14
 # The metrics that are worked out from another column.
 _SOURCES = {"rows_right": "hamming", "missed": "objective_ratio"}
+_FORMULAS = ("sigma", "snr", "corruption")  # which, like options, may be formulas in n and p
 
 
 def load(path: Path) -> pd.DataFrame:
@@ -91,7 +92,7 @@ class Study:
         """The user's metrics. With no provenance, those are the floats that we do not know."""
         if self.config:
             return [name for name in self.config.get("metrics") or () if name in self.rows]
-        known = {*COLUMNS, *self.settings, *self.by, self.x}
+        known = {*SCHEMA.names, *self.settings, *self.by, self.x}
         others = (name for name in self.rows if isinstance(name, str) and name not in known)
         return [name for name in others if is_float_dtype(self.rows[name])]
 
@@ -164,8 +165,8 @@ class Study:
 
         for name in (name for name in order if name not in first):
             # The user's own column may sum up any settings. Otherwise only formulas tie them.
-            tied = own or name in ("sigma", "snr", "corruption") or name.startswith("model_")
-            tied = tied or (name == "n" and count([*kept[1:], name]) == count(kept))
+            tied = own or name in _FORMULAS or name.startswith(("model_", "solver_"))
+            tied = tied or (name in ("n", "p") and count([*kept[1:], name]) == count(kept))
             if not tied or count([*kept, name]) > count(kept):
                 kept.append(name)
         return kept

@@ -120,7 +120,7 @@ def _estimate(mean: float, error: float, markup: Markup) -> str:
         return markup.number(f"{mean:zg}", "0" if error == 0 else "")
     size = _power(max(abs(mean), error if error > 0 else 0))
     last = max(_power(error) - 1, size - 5) if error > 0 else size - 2
-    power = 0 if -4 <= size < 6 else size
+    power = 0 if -4 <= size < 6 else max(size, -300)
     decimals, scale = max(power - last, 0), 10.0**power
     shown = "" if math.isnan(error) else f"{error / scale:.{decimals}f}"
     return markup.number(f"{mean / scale:z.{decimals}f}", shown, power)
