@@ -160,7 +160,9 @@ def _facets(study: Study, facets: list[str], math: bool) -> tuple[list[tuple[str
     codes, parts = groups.ngroup().to_numpy(), []
     for code in range(min(groups.ngroups, MAX_FACETS)):
         part = np.flatnonzero(codes == code)
-        parts.append((titles.settings({k: study.rows[k][part[0]] for k in facets}, math), part))
+        parts.append(
+            (titles.settings(study, {k: study.rows[k][part[0]] for k in facets}, math), part)
+        )
     return parts, groups.ngroups - len(parts)
 
 
@@ -178,4 +180,4 @@ def _slice(study: Study, panel: str, math: bool) -> _Cell:
         elif key in hold and values.isin([hold[key]]).any():
             values = values[values.isin([hold[key]])]
         held[key], part = values.iloc[0], part[column.isin(values.head(1))]
-    return _Cell(name, along, part, titles.settings(held, math))
+    return _Cell(name, along, part, titles.settings(study, held, math))

@@ -14,7 +14,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from stls.errors import InputError
 
 from ..config.panels import axis_label
-from ..results.study import ZERO, Study, text
+from ..results.study import ZERO, Study
 from . import lettering, styles, ticks
 from .options import Options
 
@@ -68,7 +68,7 @@ class Painter:
             (ax.xaxis, x, xs, options.xlabel),
             (ax.yaxis, y, ys, options.ylabel),
         ):
-            ticks.name(axis, [text(value) for value in values])
+            ticks.name(axis, [self.study.setting(name, value) for value in values])
             axis.set_label_text(axis_label(name, options.math) if label is None else label)
         return image
 
@@ -85,7 +85,7 @@ class Painter:
             if options.xscale == "log":
                 raise InputError(f"{x} is not a number in every row, so it has no log scale")
             codes, names = _levels(column)
-            ticks.name(ax.xaxis, [text(name) for name in names])
+            ticks.name(ax.xaxis, [self.study.setting(x, name) for name in names])
             ax.set_xlim(-0.5, len(names) - 0.5)
             return codes, False
         values = np.sort(column.unique().astype(float))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
+from stls import drawing
 from stls.errors import InputError
 
 from ..results.study import ZERO
@@ -79,8 +80,8 @@ def fit(axis: Axis, length: float, math: bool) -> None:
     most = length / lettering.em()  # so that hopeless choices are not measured
     ticks = next((each for each in choices if 0 < len(each) <= most and apart(each)), {})
     axis.set_minor_locator(NullLocator())  # minor ticks take most of the time to draw
-    typeset = math and not isinstance(locator, _Categories)
-    axis.set_ticks(list(ticks), list(ticks.values()), parse_math=typeset)
+    for tick in axis.set_ticks(list(ticks), list(ticks.values())):
+        drawing.typeset(tick.label1)
 
 
 class _Categories(FixedLocator):
@@ -90,7 +91,9 @@ class _Categories(FixedLocator):
 
 
 def _wrapped(names: list[str], room: float) -> Ticks:
-    return dict(enumerate(name if _is_number(name) else lettering.wrap(name, room) for name in names))
+    return dict(
+        enumerate(name if _is_number(name) else lettering.wrap(name, room) for name in names)
+    )
 
 
 def _is_number(name: str) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..config import grid
 from ..config.panels import symbol
-from ..results.study import Study, text
+from ..results.study import Study
 
 _ROOM = 44  # characters left for names on the line
 # What goes without saying.
@@ -32,10 +32,10 @@ def left_out(study: Study, hidden: int) -> str:
     return "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)
 
 
-def settings(values: dict[str, Any], math: bool = False) -> str:
+def settings(study: Study, values: dict[str, Any], math: bool = False) -> str:
     """Spaces that do not break keep each setting on one line."""
     return ", ".join(
-        f"{symbol(name, math)}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{text(value)}"
+        f"{symbol(name, math)}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{study.setting(name, value)}"
         for name, value in values.items()
         if pd.notna(value)  # a model may lack an option
     )
@@ -52,7 +52,7 @@ def _fixed(study: Study) -> str:
     for key, formula in (given | study.config.get("options", {})).items():
         if isinstance(formula, str):
             held[grid.column(key)] = formula
-    return settings(held)
+    return settings(study, held)
 
 
 def _starts(study: Study) -> str:

@@ -39,7 +39,6 @@ def listed(names: str | Iterable[str] | None, what: str) -> list[str]:
 
 
 def text(value: object) -> str:
-    """A setting as it is shown."""
     if pd.isna(value):
         return "none"
     return f"{value:.6g}" if isinstance(value, float | np.floating) else str(value)
@@ -60,8 +59,9 @@ class Study:
         self.rows = table.copy(deep=False)
         self.rows.attrs = {}  # pandas copies them in every operation
         self.rows.index = pd.RangeIndex(len(table))
-        if "model" in self.rows and self.rows["model"].isna().any():  # joined to rows in format 1
-            self.rows["model"] = self.rows["model"].astype("string").fillna("paper")
+        if "model" in self.rows:  # in the user's order; rows in format 1 are of the paper's model
+            codes, models = pd.factorize(self.rows["model"].astype("string").fillna("paper"))
+            self.rows["model"] = pd.Categorical.from_codes(codes, models)
         self.solvers = self._code_solvers()
         self.by = [self.column(name) for name in listed(by, "by")]
         self.settings = [name for name in self.rows if self._is_setting(name)]
@@ -131,6 +131,11 @@ class Study:
             name: f"{label} ({name})" if taken.count(label) > 1 else label
             for name, label in labels.items()
         }
+
+    def setting(self, column: str, value: object) -> str:
+        """A setting as it is shown. A model goes by its label."""
+        spec = self.config.get("models", {}).get(value, {}) if column == "model" else {}
+        return text(spec.get("label", value))
 
     def _code_solvers(self) -> dict[str, dict[str, Any]]:
         """Those in the rows, in the config's order. As categories, they group much faster."""

@@ -13,7 +13,7 @@ from stls.files.write import print_table
 
 from . import estimates
 from .markup import Latex, Markdown, Markup
-from .study import Study, text
+from .study import Study
 
 _MARKUPS: dict[str, Markup] = {"markdown": Markdown(), "latex": Latex()}
 
@@ -71,7 +71,7 @@ def _means(study: Study, found: pd.DataFrame, label: str, markup: Markup) -> str
     grid = np.full((down.max() + 1, len(solvers)), "-", object)
     grid[down, pd.Index(solvers).get_indexer(found["solver"])] = cells
     points = found.take(down.drop_duplicates().sort_values().index)
-    settings = [_settings(points[key], markup) for key in study.keys]
+    settings = [_settings(study, points[key], markup) for key in study.keys]
     labels = study.labels()
     return markup.table(
         f"Mean ± standard error over {usual:,} replicate{'s' * (usual > 1)}: {label}",
@@ -93,7 +93,7 @@ def _slopes(study: Study, found: pd.DataFrame, label: str, markup: Markup) -> st
         interval = "-" if low == "-" else f"{low} to {high}"
         note = markup.text(note + _remarks(failed=failed, missing=missing))
         rows.append([markup.text(labels[solver]), slope, interval, str(points), note])
-    settings = [_settings(found[key], markup) for key in study.facets]
+    settings = [_settings(study, found[key], markup) for key in study.facets]
     header = map(markup.text, ["Solver", "Slope", "95% interval", "Points", "Note"])
     keep = 5 if any(row[-1] for row in rows) else 4
     return markup.table(
@@ -104,9 +104,9 @@ def _slopes(study: Study, found: pd.DataFrame, label: str, markup: Markup) -> st
     )
 
 
-def _settings(column: pd.Series, markup: Markup) -> np.ndarray:
+def _settings(study: Study, column: pd.Series, markup: Markup) -> np.ndarray:
     codes, values = pd.factorize(column, use_na_sentinel=False)
-    shown = [text(value) for value in values]
+    shown = [study.setting(str(column.name), value) for value in values]
     if len(set(shown)) < len(shown):  # rounding must not make two points look like one
         shown = [str(value) for value in values]
     return np.array([markup.text(each) for each in shown], object)[codes]

@@ -148,6 +148,12 @@ def test_a_filtered_table_shows_what_is_left_with_the_same_looks():
             "$n s^2$",
             [""],
         ),
+        (
+            results(config={"models": {"t": {"label": "Heavy"}}}, model=["t", "g"], n=[9, 20]),
+            {},
+            "Number of points n",
+            ["model = Heavy", "model = g"],
+        ),
         (results(run=["new", "old"]), {"by": "run"}, "Noise σ", ["run = new", "run = old"]),
     ],
 )

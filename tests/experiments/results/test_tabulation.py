@@ -103,7 +103,7 @@ def test_a_mean_has_the_digits_that_its_error_supports(values, markdown, latex):
 
 
 def test_users_text_stays_text():
-    rows = results(["=a|b\n*c* <i>", r"50% \x_{1} & $y$ σ"], model=["[m]", "@n"])
+    rows = results(["=a|b\n*c* <i>", r"50% \x_{1} & $y$ σ"], model=["@n", "[m]"])
     assert r"| =a\|b \*c\* \<i> | 50% \\x\_{1} \& \$y\$ σ |" in tabulate(rows)
     latex = tabulate(rows, format="latex")
     assert r"50\% \textbackslash{}x\_\{1\} \& \$y\$ $\sigma$ \\" in latex
