@@ -11,7 +11,7 @@ from stls.atomic import replacing
 from stls.errors import InputError
 
 from .config import grid
-from .results import study, table
+from .results import table
 from .runner import local
 
 _MAX_PIXELS = 2e8
@@ -53,7 +53,7 @@ def _draw(plot: tuple[Path, Path, dict[str, Any]]) -> Path:
 
     results, path, options = plot
     with warnings.catch_warnings(record=True, action="always", category=titles.LeftOut) as notes:
-        drawn = figure.plot(study.load(results), **options)
+        drawn = figure.plot(table.read(results), **options)
     for note in notes:
         print(f"stls: {path.name}: {note.message}", file=sys.stderr)
     if (pixels := drawn.bbox.width * drawn.bbox.height) > _MAX_PIXELS:

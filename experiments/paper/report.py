@@ -11,6 +11,7 @@ from stls.atomic import replacing
 
 from ..config import grid
 from ..results import table
+from ..results.markup import Markdown
 from . import beyond, claims, contrasts, estimator
 
 _METHOD = f"""\
@@ -59,16 +60,16 @@ def _replace_chapter(path: Path, heading: str, lines: list[str]) -> None:
 
 
 def _figure(config: grid.Config, rows: pd.DataFrame) -> Iterator[str]:
-    yield from ("", f"## {_text(config['title'])}", "")
+    yield from ("", f"## {Markdown.text(config['title'])}", "")
     for plot in config["plots"]:
         yield from (f"![{plot}]({grid.stem(config, plot)}.png)", "")
     settings = {
-        _text(grid.column(key)): _text(
+        Markdown.text(grid.column(key)): Markdown.text(
             values if isinstance(values, str) else ", ".join(map(_value, values))
         )
         for key, values in grid.settings(config).items()
     }
-    settings |= {"solvers": _text(", ".join(config["solvers"]))}
+    settings |= {"solvers": Markdown.text(", ".join(config["solvers"]))}
     settings["failed solves"] = _count(rows, "failed")
     settings["stopped at a step limit"] = _count(rows, "step_limit")
     settings |= {name: str(config[name]) for name in ("replicates", "seed")}
@@ -83,7 +84,7 @@ def _value(value: object) -> str:
 def _count(rows: pd.DataFrame, status: str) -> str:
     counts = (rows["status"] == status).groupby(rows["solver"]).agg(["sum", "size"])
     parts = [f"{name}: {some} of {size}" for name, some, size in counts.itertuples() if some]
-    return _text("; ".join(parts) or "none")
+    return Markdown.text("; ".join(parts) or "none")
 
 
 def _claims(tested: contrasts.Claims, tables: contrasts.Tables) -> Iterator[str]:
@@ -97,14 +98,9 @@ def _claims(tested: contrasts.Claims, tables: contrasts.Tables) -> Iterator[str]
             met = {contrasts.HOLDS: "yes", contrasts.FAILS: "no"}.get(contrast.verdict, "unclear")
             numbers = f"{_number(contrast.mean, 3)} | {_number(contrast.standard_error, 2)}"
             needed = f"{'within' if contrast.alike else '>'} {_number(contrast.margin, 2)}"
-            yield f"| {lead} | {_text(contrast.name)} | {numbers} | {needed} | {met} |"
+            yield f"| {lead} | {Markdown.text(contrast.name)} | {numbers} | {needed} | {met} |"
             lead = " | "
 
 
 def _number(value: float, digits: int) -> str:
     return "no data" if math.isnan(value) else f"{value:.{digits}g}"
-
-
-def _text(text: object) -> str:
-    """Users' text, which Markdown must not read as markup."""
-    return re.sub(r"([\\`*\[\]|$&~]|<(?![ =])|\b_|_\b)", r"\\\1", " ".join(str(text).split()))

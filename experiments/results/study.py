@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,19 +13,13 @@ from stls.errors import InputError, require
 from ..config import grid
 from ..config.panels import PANELS, Panel
 from . import summary
-from .table import POINT, SCHEMA, provenance, read
+from .table import POINT, SCHEMA
 
 # Below this a value is rounding, which a logarithm must treat as zero.
 ZERO = 1e-14
 # The metrics that are worked out from another column.
 _SOURCES = {"rows_right": "hamming", "missed": "objective_ratio"}
 _FORMULAS = ("sigma", "snr", "corruption")  # which, like options, may be formulas in n and p
-
-
-def load(path: Path) -> pd.DataFrame:
-    rows = read(path)
-    rows.attrs["stls"] = provenance(path) | {"name": path.stem}
-    return rows
 
 
 def listed(names: str | Iterable[str] | None, what: str) -> list[str]:

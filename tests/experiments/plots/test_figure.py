@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
+from stls.experiments import load
 from stls.experiments.config import compose, grid
 from stls.experiments.plots.figure import plot
-from stls.experiments.results.study import Study, load
+from stls.experiments.results.study import Study
 from stls.experiments.results.table import POINT
 
 

@@ -13,8 +13,8 @@ from PIL import Image
 
 from stls import drawing
 from stls.errors import InputError
+from stls.experiments import load
 from stls.experiments.plots.figure import plot
-from stls.experiments.results.study import load
 
 FIGURE3 = ROOT / "results/reference/figure3.parquet"
 SIGMAS = [0.01, 0.02, 0.1, 0.5]
