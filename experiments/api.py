@@ -78,7 +78,8 @@ def rerun(rows: pd.DataFrame | pd.Series, label: Any = None) -> tuple[Problem, F
                 f"give the label of one of the table's {len(rows):,} rows, not {label!r}"
             )
         row = rows.loc[label]
-    point = next((each for each in grid.points(config) if _is_at(row, each, config)), None)
+    axes = list(grid.axes(config))
+    point = next((each for each in grid.points(config) if _is_at(row, each, axes)), None)
     if point is None or row["solver"] not in config["solvers"]:
         raise InputError("this row is not from the sweep that its table names")
     config = config | {"solvers": {row["solver"]: config["solvers"][row["solver"]]}}
@@ -89,11 +90,11 @@ def rerun(rows: pd.DataFrame | pd.Series, label: Any = None) -> tuple[Problem, F
         return drawn.problem, fit, trial.score(drawn.problem, fit, seconds, metrics)
 
 
-def _is_at(row: pd.Series, point: grid.Point, config: grid.Config) -> bool:
+def _is_at(row: pd.Series, point: grid.Point, axes: list[str]) -> bool:
     cells = point.cells()
     return all(
         cells[name] is None if pd.isna(row[name]) else row[name] in (cells[name], str(cells[name]))
-        for name in grid.axes(config)
+        for name in axes
     )
 
 

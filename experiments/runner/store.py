@@ -34,15 +34,10 @@ class Store:
     def finished(self, key: int, replicates: int) -> list[int] | slice:
         """The replicates that need no more work. Failures are not among them."""
         rows = "FROM scores_v1 WHERE key = ? AND replicate < ? AND error IS NULL"
-        if (
-            self._connection.execute(f"SELECT count(*) {rows}", (key, replicates)).fetchone()[0]
-            == replicates
-        ):
+        run, given = self._connection.execute, (key, replicates)
+        if run(f"SELECT count(*) {rows}", given).fetchone()[0] == replicates:
             return slice(None)
-        return [
-            row[0]
-            for row in self._connection.execute(f"SELECT replicate {rows}", (key, replicates))
-        ]
+        return [row[0] for row in run(f"SELECT replicate {rows}", given)]
 
     def add(self, scores: list[tuple[int, int, Score]]) -> None:
         """Store (key, replicate, score) triples. Only a failure is ever replaced."""

@@ -61,7 +61,7 @@ class Sweep:
         reach = [trial.__name__, *loading.roots(plugin)], spec.get("modules", ())
         self.code[plugin] = spec.get("digest", "") + fingerprint.source_hash(*reach)
         self.libraries |= (libraries := fingerprint.library_versions(*reach))
-        self._modules += fingerprint.loose_modules(*reach)
+        self._modules = list(dict.fromkeys([*self._modules, *fingerprint.loose_modules(*reach)]))
         files = {path: blake2b(rows.tobytes()).hexdigest() for path, rows in plugin.files.items()}
         parts = self.code[plugin], libraries, plugin.function, plugin.options, plugin.takes, files
         return json.dumps(parts, sort_keys=True)

@@ -86,7 +86,7 @@ def _select(
                             queue[size], size = step * _LANES + lane, size + 1
             for j in queue[:size]:
                 if j < len(B):
-                    value = _distance(A, i, B, j) - duals[j]
+                    value = squared_distance(A, i, B, j) - duals[j]
                     if value < values[i, last]:
                         t = min(found, last)
                         while t and values[i, t - 1] > value:
@@ -96,7 +96,7 @@ def _select(
 
 
 @reordering_kernel
-def _distance(A: Floats, i: int, B: Floats, j: int) -> float:
+def squared_distance(A: Floats, i: int, B: Floats, j: int) -> float:
     total = 0.0
     for d in range(A.shape[1]):
         total += (A[i, d] - B[j, d]) ** 2

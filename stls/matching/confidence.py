@@ -7,6 +7,7 @@ exactly the two-row toss-ups that matter.
 
 import numpy as np
 
+from ..assignment.scan import squared_distance
 from ..checks import Floats, Pairing
 from ..jit import reordering_kernel
 from . import neighbours
@@ -100,7 +101,7 @@ def _rise(
     rise = 0.0
     for row, partner, sign in ((i, m, 1), (k, j, 1), (i, j, -1), (k, m, -1)):
         if row >= 0 and partner >= 0:
-            square = _square(Y, row, X, partner) / (widths[partner] * scale)
+            square = squared_distance(Y, row, X, partner) / (widths[partner] * scale)
             rise += sign * decay(square, degrees, Y.shape[1])
     if min(i, k) < 0 <= min(j, m):  # a row of X takes the other's place, and has its own width
         rise += Y.shape[1] / 2 * np.log(widths[m] / widths[j]) * (1 if k < 0 else -1)
@@ -151,7 +152,7 @@ def _chain(
         total, plain, count = 0.0, 0.0, 0
         for i in witnesses:
             if partners[i] >= 0:
-                square = _square(Y, i, X, partners[i]) / widths[partners[i]]
+                square = squared_distance(Y, i, X, partners[i]) / widths[partners[i]]
                 plain += square
                 total, count = total + square * pull(square / scale, degrees, p), count + 1
         if sweep >= warm_up // 4 and count * p > 2:
@@ -160,11 +161,3 @@ def _chain(
         if sweep >= warm_up:
             for i in range(len(Y)):
                 hits[i] += partners[i] == pairing[i]
-
-
-@reordering_kernel
-def _square(A: Floats, i: int, B: Floats, j: int) -> float:
-    total = 0.0
-    for d in range(A.shape[1]):
-        total += (A[i, d] - B[j, d]) ** 2
-    return total
