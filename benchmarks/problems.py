@@ -36,3 +36,24 @@ def calibration_error(confidence, right):
     """The expected calibration error, over ten bins of equal width."""
     bins = np.minimum(10 * np.asarray(confidence), 9).astype(int)
     return np.abs(np.bincount(bins, np.subtract(confidence, right))).sum() / len(bins)
+
+
+def embeddings(n, widths=(96, 128), shared=1.0, noise=0.5, seed=0):
+    """Two models' vectors of n items each; the truth; and both models' vectors of 200 new items.
+
+    Items come in topics of uneven size and tightness, and a third have a near-synonym.
+    """
+    rng, latent, apart = np.random.default_rng(seed), 80, round(n * (1 - shared))
+    total = n + apart + 200
+    topics = (rng.random(total) ** 2 * 60).astype(int)
+    centres, tightness = rng.standard_normal((60, latent)), rng.uniform(0.5, 1.5, (60, 1))
+    items = centres[topics] + tightness[topics] * rng.standard_normal((total, latent))
+    items[: total // 6] = items[-(total // 6) :] + rng.normal(0, 0.7, (total // 6, latent))
+    items = rng.permutation(items) / np.sqrt(np.arange(latent) + 3)
+    A, B = (
+        items @ np.linalg.qr(rng.standard_normal((max(p, latent),) * 2))[0][:latent, :p]
+        for p in widths
+    )
+    A, B = ((Z + rng.normal(1, noise * Z.std(), Z.shape)).astype(np.float32) for Z in (A, B))
+    rows = apart + rng.permutation(n)
+    return A[:n], B[rows], np.where(rows < n, rows, -1), (A[-200:], B[-200:])

@@ -11,15 +11,16 @@ Floats = NDArray[np.floating[Any]]
 Pairing = NDArray[np.int64]
 
 
-def as_points(values: ArrayLike, name: str) -> Floats:
-    """A finite n x p array; a flat sequence is one column.
+def as_points(values: ArrayLike, name: str, single: bool = False) -> Floats:
+    """A finite n x p array; a flat sequence is one column. With `single`, float32 stays float32.
 
     Always a fresh C-ordered copy, because any other layout would compile the kernels again.
     """
     try:
         if np.iscomplexobj(values):
             raise TypeError("it is complex")
-        points = np.array(values, dtype=np.float64, order="C")
+        narrow = single and np.asarray(values).dtype in (np.float16, np.float32)
+        points = np.array(values, dtype=np.float32 if narrow else np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a table of real numbers: {error}") from None
     if isinstance(values, np.ma.MaskedArray):

@@ -27,8 +27,8 @@ class Fit:
 
     Attributes:
         pairing: Y2[i] goes with Y1[pairing[i]]; -1 where `match` leaves a row unpaired.
-        R: the p x p map, or the nearest linear one if `map` is not affine.
-        offset: the p shifts; zero for solvers that fit no intercept.
+        R: the p1 x p2 map, or the nearest linear one if `map` is not affine.
+        offset: the p2 shifts; zero for solvers that fit no intercept.
         objective: the TLS objective T of the pairing. `match` centres the paired rows first.
         iterations: the steps taken.
         status: how the solve ended.

@@ -9,8 +9,8 @@ from .checks import Floats, as_points
 from .errors import InputError
 from .jit import kernel
 
-# Rows per block, so that a spline's memory does not grow with the rows.
-_BLOCK = 2**14
+# Rows per block, so that the memory for a spline or for double precision does not grow with rows.
+_BLOCK = 2**12
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +22,7 @@ class Warp:
     weights: Floats
 
     def __call__(self, points: Floats) -> Floats:
-        blocks = np.split(points @ self.metric, range(_BLOCK, len(points), _BLOCK))
-        return np.vstack([cubed_distances(block, self.knots) @ self.weights for block in blocks])
+        return cubed_distances(points @ self.metric, self.knots) @ self.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +49,13 @@ class Map:
         return cls(family, matrix)
 
     def __call__(self, points: ArrayLike) -> Floats:
-        points, p = as_points(points, "points"), len(self.matrix) - 1
+        points, p = as_points(points, "points", single=True), len(self.matrix) - 1
         if points.shape[1] != p:
             raise InputError(f"points must have shape (n, {p}), not {points.shape}")
+        blocks = np.split(points, range(_BLOCK, len(points), _BLOCK))
+        return np.vstack([self._moved(block).astype(points.dtype) for block in blocks])
+
+    def _moved(self, points: Floats) -> Floats:
         scaled = points @ self.matrix[:-1] + self.matrix[-1]
         moved = scaled[:, :-1] / scaled[:, -1:]
         return moved + self.warp(points) if self.warp else moved

@@ -98,7 +98,7 @@ def _match_arguments(match: ArgumentParser) -> None:
         "--out": "the pairs, as CSV or parquet (default: print them)",
         "--known": "pairs known in advance: two columns of ids",
         "--map": "save the map, as JSON",
-        "--mapped": "save the first set mapped onto the second, as CSV or parquet",
+        "--mapped": "save the first set mapped onto the second, as CSV, parquet or .vec",
         "--plot": "save a before-and-after picture, as PNG, PDF or SVG",
     }.items():
         match.add_argument(flag, type=_path, metavar="FILE", help=purpose)

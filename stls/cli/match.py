@@ -10,6 +10,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as pc
 
 from stls.atomic import replacing
 from stls.errors import InputError
@@ -25,7 +26,7 @@ NOT_RELIABLE = 3
 _SUFFIXES = {
     "out": write.TABLES,
     "map": (".json",),
-    "mapped": write.TABLES,
+    "mapped": (*write.TABLES, write.VECTORS),
     "plot": (".png", ".pdf", ".svg"),
 }
 
@@ -84,14 +85,7 @@ def _read(args: Namespace) -> tuple[PointFile, PointFile]:
         raise InputError("give --id and --columns once for both files, or twice, once for each")
     first = points.read(args.first, ids[0], columns[0])
     second = points.read(args.second, ids[-1], columns[-1])
-    first, second = points.reconciled(first, second, chosen=bool(args.columns))
-    if len(first.names) != len(second.names):
-        raise InputError(
-            f"the files need the same number of coordinates, but {first.path} has"
-            f" {_listed(first.names)} and {second.path} has {_listed(second.names)}:"
-            " choose with --columns or --id"
-        )
-    return first, second
+    return points.reconciled(first, second, chosen=bool(args.columns))
 
 
 def _save(fit: Fit, first: PointFile, second: PointFile, outputs: dict[str, Path]) -> None:
@@ -113,13 +107,29 @@ def _summary(fit: Fit, first: PointFile, second: PointFile) -> list[str]:
     assert fit.confidence is not None
     count = int(np.count_nonzero(fit.pairing >= 0))
     expected, sure = fit.confidence.sum(), np.count_nonzero(fit.confidence >= 0.9)
+    alike = len(first.names) == len(second.names)
+    mirrored = alike and np.linalg.slogdet(fit.R)[0] < 0
+    advice = "; if the files should have the same coordinates, choose them with --columns or --id"
     return [
         *(_description(file, count) for file in (first, second)),
         f"{count:,} pairs: about {expected:,.0f} should be right; {sure:,} are 90% sure",
-        f"map: {fit.family}{', mirrored' if np.linalg.slogdet(fit.R)[0] < 0 else ''}",
+        *_agreement(fit, first, second),
+        f"map: {fit.family}{', mirrored' * bool(mirrored)}",
         f"noise: about {fit.noise:.2g}, in the units of {second.path}",
-        f"{'reliable' if fit.reliable else 'NOT RELIABLE'}: {fit.reason}",
+        f"reliable: {fit.reason}"
+        if fit.reliable
+        else f"NOT RELIABLE: {fit.reason}{advice * (not alike)}",
     ]
+
+
+def _agreement(fit: Fit, first: PointFile, second: PointFile) -> list[str]:
+    """With the ids that both files have, which played no part in the pairing."""
+    if not (first.id_name and second.id_name):
+        return []
+    ids = (file.ids.cast("string") for file in (second, first))
+    namesakes = pc.index_in(*ids).fill_null(-1).to_numpy()
+    both, agree = np.sum(namesakes >= 0), np.sum((namesakes >= 0) & (namesakes == fit.pairing))
+    return [f"ids: {both:,} are in both files, and {agree:,} pairs agree with them"] if both else []
 
 
 def _slips(fit: Fit, first: PointFile, second: PointFile) -> str:

@@ -57,10 +57,12 @@ def _map(content: dict[str, Any]) -> Map:
         )
     else:
         parts = {key: as_points(part, key) for key, part in dict(content["warp"] or {}).items()}
-        matrix = as_square(content["matrix"], "matrix")
+        matrix = as_points(content["matrix"], "matrix")
+        if matrix.shape != (len(content["first_columns"]) + 1, len(content["second_columns"]) + 1):
+            raise ValueError("the matrix does not fit the columns")
         found = Map(content["family"], matrix, Warp(**parts) if parts else None)
     if warp := found.warp:  # a kernel would read past the ends of arrays that do not match
-        p, (knots, rank) = len(found.matrix) - 1, np.shape(warp.knots)
-        if (warp.metric.shape, warp.weights.shape) != ((p, rank), (knots, p)):
+        (p1, p2), (knots, rank) = np.subtract(found.matrix.shape, 1), np.shape(warp.knots)
+        if (warp.metric.shape, warp.weights.shape) != ((p1, rank), (knots, p2)):
             raise ValueError("the parts of the warp differ in shape")
     return found

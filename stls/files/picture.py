@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from scipy.linalg import eigh
 
 from ..checks import Floats
 from ..drawing import style
@@ -13,6 +15,9 @@ from ..fit import Fit, spare
 from .points import PointFile
 
 _MAX_POINTS = 5000
+# With more columns, a plane shows too little of a pair's distance for links to mean anything.
+_MAX_LINKED, _MAX_UNLINKED_POINTS = 32, 1500
+_FIRST, _SECOND = "#E69F00", "#0072B2"
 
 
 def save(fit: Fit, first: PointFile, second: PointFile, path: Path) -> None:
@@ -21,39 +26,33 @@ def save(fit: Fit, first: PointFile, second: PointFile, path: Path) -> None:
 
 
 def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:
-    assert fit.confidence is not None
+    linked = len(second.names) <= _MAX_LINKED
+    most = _MAX_POINTS if linked else _MAX_UNLINKED_POINTS
+    every = max(len(first.ids), len(second.ids)) // most + 1
     axes, labels = _plane(second)
-    Y1, Y2, moved = first.points @ axes, second.points @ axes, fit.transform(first.points) @ axes
-    every = max(len(Y1), len(Y2)) // _MAX_POINTS + 1
-    rows, left = (
-        np.arange(len(Y2))[::every],
-        spare(fit.pairing, len(Y1))[::every],
-    )
-    paired, lone = rows[fit.pairing[rows] >= 0], rows[fit.pairing[rows] < 0]
-    partners, size = fit.pairing[paired], np.clip(4000 / len(rows), 2, 24)
+    Y2, moved = second.points @ axes, fit.transform(first.points) @ axes
+    size = float(np.clip(4000 * every / len(Y2), 2, 24))
 
     figure = Figure(figsize=(8, 4.4), layout="constrained")
-    before, after = figure.subplots(1, 2)
-    before.scatter(
-        *Y1[::every].T, size, "#E69F00", marker="+", linewidths=0.7, label=f" {first.path.name}"
+    left, right = figure.subplots(1, 2)
+    own = axes if len(first.names) == len(second.names) else _plane(first)[0]
+    shown = first.points @ own if linked else moved
+    left.scatter(
+        *shown[::every].T, size, _FIRST, marker="+", linewidths=0.7, label=f" {first.path.name}"
     )
-    before.scatter(*Y2[rows].T, size, "#0072B2", linewidths=0, label=f" {second.path.name}")
-    colours = {"cmap": "viridis_r", "norm": Normalize(0, 1)}
-    links = np.stack([moved[partners], Y2[paired]], axis=1)
-    after.add_collection(LineCollection(list(links), colors="0.6", linewidths=0.5, zorder=0))
-    after.scatter(*moved[partners].T, size, "#E69F00", marker="+", linewidths=0.7)
-    dots = after.scatter(*Y2[paired].T, size, fit.confidence[paired], linewidths=0, **colours)
-    if len(lone) + len(left):
-        after.autoscale_view()
-        after.set_autoscale_on(False)  # far outliers would squash the pairs
-        unpaired = np.vstack([Y2[lone], moved[left]])
-        after.scatter(*unpaired.T, size, "0.55", marker="x", linewidths=0.6, label="unpaired")
-    for ax, title in (
-        (before, "Before"),
-        (after, f"After the {fit.family} map of {first.path.name}"),
-    ):
-        ax.set(title=title, xlabel=labels[0], ylabel=labels[1])
-    figure.colorbar(dots, ax=after, label="Confidence in the pair")
+    left.scatter(*Y2[::every].T, size, _SECOND, linewidths=0, label=f" {second.path.name}")
+    after = {
+        "title": f"After the {fit.family} map of {first.path.name}",
+        "xlabel": labels[0],
+        "ylabel": labels[1],
+    }
+    if linked:
+        left.set(**after | {"title": "Before"})
+        _links(right, fit, moved, Y2, every, size)
+        right.set(**after)
+    else:
+        left.set(**after)
+        _confidence(right, fit, second)
     figure.legend(loc="outside lower center", ncols=3)
     trust = "Reliable" if fit.reliable else "NOT reliable"
     figure.suptitle(
@@ -62,13 +61,50 @@ def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:
     return figure
 
 
+def _links(ax: Axes, fit: Fit, moved: Floats, Y2: Floats, every: int, size: float) -> None:
+    assert fit.confidence is not None
+    rows, spares = np.arange(len(Y2))[::every], spare(fit.pairing, len(moved))[::every]
+    paired, lone = rows[fit.pairing[rows] >= 0], rows[fit.pairing[rows] < 0]
+    partners = moved[fit.pairing[paired]]
+    links = np.stack([partners, Y2[paired]], axis=1)
+    ax.add_collection(LineCollection(list(links), colors="0.6", linewidths=0.5, zorder=0))
+    ax.scatter(*partners.T, s=size, c=_FIRST, marker="+", linewidths=0.7)
+    dots = ax.scatter(
+        *Y2[paired].T,
+        s=size,
+        c=fit.confidence[paired],
+        linewidths=0,
+        cmap="viridis_r",
+        norm=Normalize(0, 1),
+    )
+    if len(lone) + len(spares):
+        ax.autoscale_view()
+        ax.set_autoscale_on(False)  # far outliers would squash the pairs
+        unpaired = np.vstack([Y2[lone], moved[spares]])
+        ax.scatter(*unpaired.T, s=size, c="0.55", marker="x", linewidths=0.6, label="unpaired")
+    ax.figure.colorbar(dots, ax=ax, label="Confidence in the pair")
+
+
+def _confidence(ax: Axes, fit: Fit, second: PointFile) -> None:
+    assert fit.confidence is not None
+    ranked = np.sort(fit.confidence)[::-1]
+    rows = np.unique(np.linspace(0, len(ranked) - 1, 1000).astype(int))
+    ax.fill_between(rows + 1, ranked[rows], color=_SECOND, alpha=0.35, linewidth=0)
+    ax.plot(rows + 1, ranked[rows], color=_SECOND)
+    ax.set(
+        title=f"About {ranked.sum():,.0f} pairs should be right",
+        xlabel=f"Rows of {second.path.name}, surest first",
+        ylabel="Confidence in the pair",
+        ylim=(0, 1.02),
+    )
+
+
 def _plane(file: PointFile) -> tuple[Floats, list[str]]:
     """Two directions to look along: the columns, or the two widest principal axes."""
     p = len(file.names)
     if p <= 2:
         return np.eye(p, 2), [*file.names, ""][:2]
-    centred = file.points - np.median(file.points, axis=0)
-    return np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1], [
-        "Principal axis 1",
-        "Principal axis 2",
-    ]
+    rows = file.points[:: len(file.points) // _MAX_POINTS + 1].astype(np.float64)
+    centred = rows - np.median(rows, axis=0)
+    axes = eigh(centred.T @ centred, subset_by_index=(p - 2, p - 1))[1]
+    return axes[:, ::-1], ["Principal axis 1", "Principal axis 2"]

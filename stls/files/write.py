@@ -6,6 +6,7 @@ from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..fit import Fit, spare
@@ -13,6 +14,8 @@ from .cells import is_number
 from .points import PointFile
 
 TABLES = (".csv", ".tsv", ".txt", ".parquet")
+VECTORS = ".vec"
+_CELLS = 200_000
 
 
 def pairs(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
@@ -47,13 +50,24 @@ def save_table(table: pa.Table, path: Path) -> None:
             pq.write_table(table, sink)
         return
     with path.open("w", encoding="utf-8", newline="") as file:
-        print_table(table, file, "\t" if path.suffix.lower() == ".tsv" else ",")
+        if path.suffix.lower() == VECTORS:
+            _print_vectors(table, file)
+        else:
+            print_table(table, file, "\t" if path.suffix.lower() == ".tsv" else ",")
+
+
+def _print_vectors(table: pa.Table, file: TextIO) -> None:
+    """As word2vec does: the counts, then each word and its numbers."""
+    file.write(f"{table.num_rows} {table.num_columns - 1}\n")
+    for batch in table.to_batches(1000):
+        lines = pc.binary_join_element_wise(*(each.cast("string") for each in batch.columns), " ")
+        file.writelines(line.replace("\n", " ") + "\n" for line in lines.to_pylist())
 
 
 def print_table(table: pa.Table, file: TextIO, separator: str = ",") -> None:
     writer = csv.writer(file, delimiter=separator, lineterminator="\n")
     writer.writerow(map(as_text, table.column_names))
-    for batch in table.to_batches(10_000):
+    for batch in table.to_batches(_CELLS // table.num_columns + 1):
         columns = [
             [as_text(cell) if isinstance(cell, str) else cell for cell in column.to_pylist()]
             for column in batch.columns

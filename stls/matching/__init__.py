@@ -3,24 +3,25 @@
 frame, sets, parts                   whiten both sets, and thin out crowded ones
 starts/, search, rivals              propose maps, and then rivals to the best
 refinement, evidence, families       EM from each start, under one noise model
+annealing, held_out, margins         the same for wide sets, judged on rows that are not fitted
 selection, ranking, choice           a family for each, and one winner
-pairing, result                      the final pairs and map
+pairing, shrinkage, result           the final pairs and map
 verdict, confidence                  how far to trust the map, and each pair
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, Pairing
+from ..checks import Pairing
 from ..fit import Fit, Status
-from ..least_squares import spectrum, tail
 from . import inputs, result, search
 from .choice import choose
-from .confidence import confidence
-from .hypothesis import Start
-from .pairing import Odds, pair
+from .held_out import HeldOutHypothesis
+from .hypothesis import LINEAR, Start
+from .sets import Sets
 from .settings import SETTINGS
 from .starts import STARTS, Source
 from .verdict import belief, judge
@@ -45,7 +46,7 @@ def match(
     no partner come back as -1. Read `reliable` and `reason` before you use the answer.
 
     Args:
-        Y1, Y2: point sets with the same number of columns, and any numbers of rows.
+        Y1, Y2: point sets with any numbers of rows and columns.
         seed: for the random starts; the same input and seed give the same answer.
         family: translation, rigid, similarity, affine, projective or smooth; or auto, for the
             simplest that the data support.
@@ -61,51 +62,52 @@ def match(
            [1., 1.]]), 'affine', True)
     """
     Y1, Y2, given = inputs.checked(Y1, Y2, known, seed, family, mirror)
-    sets, order1, order2 = inputs.prepared(Y1, Y2, given, family, mirror)
-    given = _renumbered(given, np.argsort(order1), order2)
-    rng = np.random.default_rng(seed)
+    frames, rng = (inputs.framed(Y1, "Y1"), inputs.framed(Y2, "Y2")), np.random.default_rng(seed)
+    attempts = []
+    for reading in inputs.readings(Y1, Y2, frames, family):
+        sets, *orders = inputs.prepared((Y1, Y2), frames, reading, given, family, mirror)
+        choice = choose(search.hypotheses(sets.thinned(), starts, rng, progress))
+        firm = choice.winner.genuine * choice.winner.coverage * (1 - choice.winner.pairs.softness)
+        attempts.append((firm, choice, sets, orders))
+        if firm > (SETTINGS.nearly_all if sets.wide else 0):
+            break
+    _, choice, sets, (order1, order2) = max(attempts, key=lambda attempt: attempt[0])
+    winner, given = choice.winner, _renumbered(given, np.argsort(order1), order2)
 
-    choice = choose(search.hypotheses(sets.thinned(), starts, rng, progress))
-    winner = choice.winner
+    def with_all_axes() -> Sets:
+        X, Y = frames[0].white(Y1, Y1.dtype)[order1], frames[1].white(Y2, Y2.dtype)[order2]
+        return replace(sets, X=X, Y=Y, first=frames[0], second=frames[1])
+
     progress("pairing the rows")
-    odds = Odds.of(winner, sets)
-    pairing = pair(odds, given, winner.coverage, rng)
-    odds = odds.refitted(pairing, winner.family)
-    map, R, offset = result.final_map(odds, pairing, winner.family)
+    if isinstance(winner, HeldOutHypothesis):
+        answer = result.of_wide(winner, sets, with_all_axes(), given)
+    else:
+        answer = result.of_narrow(winner, sets, given, rng, progress)
+        if frames[0].rank > max(sets.rank, SETTINGS.wide_rank) and winner.family in LINEAR:
+            answer = result.widened(answer, with_all_axes())
 
-    progress("weighing each pair")
-    chances, variance = confidence(odds, pairing, given, rng)
-    beliefs = belief(choice)
-    chances *= beliefs[pairing] if winner.sets is sets else beliefs.mean()
-    fixed = np.flatnonzero(given >= 0)
-    slips = fixed[odds.contradicts(fixed, given[fixed]) & winner.genuine]
+    beliefs, fixed, slips = belief(choice), np.flatnonzero(given >= 0), answer.slips
+    chances = answer.chances * (beliefs[answer.pairing] if winner.sets is sets else beliefs.mean())
     verdict = judge(choice, len(fixed), len(slips))
     chances = chances if verdict.reliable else np.minimum(chances, SETTINGS.unreliable_confidence)
     chances[fixed], chances[slips] = 1, 0
 
-    back = np.argsort(order2)
-    pairing = _renumbered(pairing, order1, back)
+    back, precision = np.argsort(order2), np.result_type(Y1, Y2) if sets.wide else np.float64
+    pairing = _renumbered(answer.pairing, order1, back)
     return Fit(
         pairing,
-        R,
-        offset,
-        _objective(Y1, Y2, pairing),
+        answer.R.astype(precision),
+        answer.offset.astype(precision),
+        result.objective(Y1, Y2, pairing),
         winner.steps,
         Status.CONVERGED,
         chances[back],
-        result.sigma(sets, odds.noise.scaled(variance), R),
+        answer.sigma,
         *verdict,
-        map,
+        answer.map,
         np.sort(order2[slips]),
     )
 
 
 def _renumbered(pairing: Pairing, numbers1: Pairing, order2: Pairing) -> Pairing:
     return np.where(pairing >= 0, numbers1[pairing], -1)[order2]
-
-
-def _objective(Y1: Floats, Y2: Floats, pairing: Pairing) -> float:
-    """T of the paired rows, centred."""
-    Z = np.hstack([Y2[pairing >= 0], Y1[pairing[pairing >= 0]]])
-    with np.errstate(over="ignore"):
-        return tail(spectrum(Z - Z.mean(axis=0))[0]) if len(Z) else 0.0

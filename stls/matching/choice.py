@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .evidence import known_support
 from .hypothesis import LINEAR, Hypothesis
 from .settings import SETTINGS
 
@@ -31,8 +30,8 @@ def choose(ranked: list[Hypothesis]) -> Choice:
     ties = [best, *(other for other in rivals if other not in seconds and lead(best, other) < 1)]
     ties = [tie for tie in ties if not any(_simpler(other, tie) for other in ties)]
     candidates = [*ties, *seconds]
-    most = max(map(_met, candidates))
-    favoured = [each for each in candidates if _met(each) == most]
+    most = max(each.met for each in candidates)
+    favoured = [each for each in candidates if each.met == most]
     open_ties = [tie for tie in ties if tie in favoured]
     upright = [tie for tie in open_ties if _alike(tie, best) and not tie.mirrored]
     finalists = [*(upright or open_ties)[:1], *(each for each in seconds if each in favoured)]
@@ -45,7 +44,7 @@ def choose(ranked: list[Hypothesis]) -> Choice:
     doubts = {
         other: float(np.exp(-4 * lead(best, other) ** 2))
         for other in others
-        if other not in candidates and _met(other) >= most and not _simpler(winner, other)
+        if other not in candidates and other.met >= most and not _simpler(winner, other)
     }
     ties = [each for each in left if each not in seconds]
     return Choice(winner, ties, seconds, doubts | dict.fromkeys(left, 1.0))
@@ -61,8 +60,7 @@ def lead(one: Hypothesis, other: Hypothesis) -> float:
     gains, shared = one.scores - other.scores, one.inside & other.inside
     gap = one.evidence - other.evidence
     error = np.sqrt(np.count_nonzero(shared)) * gains[shared].std() if shared.any() else 0
-    # Even with no noise the evidence is rough: Occam's price is good only to about 1%.
-    decisive = SETTINGS.decisive * error + 2 + abs(one.estimate.price) / 100
+    decisive = SETTINGS.decisive * error + one.roughness
     by_rows = min(gap, gap - gains[~shared].sum()) / decisive
     smooth = one.family == other.family == "smooth"
     if smooth and other.genuine and 4 * other.coverage > one.coverage:
@@ -87,10 +85,3 @@ def _is_second(one: Hypothesis, other: Hypothesis) -> bool:
     apart = other.pairs.chances @ (1 - one.pairs.chances), (1 - other.free) @ one.free
     enough = other.pairs.count > SETTINGS.second_map * one.pairs.count
     return bool(enough and 2 * min(apart) > other.pairs.count and other.genuine)
-
-
-def _met(hypothesis: Hypothesis) -> int:
-    """How many known pairs it agrees with."""
-    if len(hypothesis.sets.known_x) == 0:
-        return 0
-    return int(np.sum(known_support(hypothesis.sets, hypothesis.estimate, hypothesis.noise) > 0))

@@ -46,12 +46,13 @@ def weigh(
     evidence -= 3 * pairs.softness * k * sqrt((1 - v2 / n2) / v2)
     if sets.spatial:  # if the sets are whole, whitening has found all of the map but a rotation
         evidence += (k / max(n1, n2)) ** 4 * p * (p + 3) / 4 * log(max(k / 10, 1))
-    evidence += known_support(sets, estimate, noise).sum() if len(sets.known_x) else 0
+    support = _known_support(sets, estimate, noise) if len(sets.known_x) else np.zeros(0)
+    evidence, met = evidence + support.sum(), int(np.count_nonzero(support > 0))
     paired = min(max(k / v1, 0.01), 0.95)  # one row without a partner must not cost everything
     scores = np.logaddexp(log1p(-paired), coupling.log_weights + (log(paired / v2) - odds)) * inside
     steps = last.steps + 1 if last else 0
     return Hypothesis(
-        sets, estimate, noise, pairs, coupling.free, inside, inside_y, evidence, scores, steps
+        sets, estimate, noise, pairs, coupling.free, inside, inside_y, evidence, scores, steps, met
     )
 
 
@@ -66,7 +67,7 @@ def log_pairings(n1: float, n2: float, pairs: float) -> float:
     return ways - lgamma(pairs + 1)
 
 
-def known_support(sets: Sets, estimate: Estimate, noise: Noise) -> Floats:
+def _known_support(sets: Sets, estimate: Estimate, noise: Noise) -> Floats:
     """The log likelihood ratio of each known pair, which is negative where the map misses it.
 
     It is bounded below since a user may slip, and above by what being told of a pair is worth.

@@ -46,7 +46,7 @@ def _translation(sets: Sets, moments: Moments) -> Floats:
     return np.eye(len(sets.first.centre))
 
 
-def _rigid(sets: Sets, moments: Moments) -> Floats:
+def rigid(sets: Sets, moments: Moments) -> Floats:
     """Orthogonal Procrustes in the caller's axes (Umeyama 1991)."""
     back_x, back_y = (back / np.abs(back).max() for back in (sets.first.back, sets.second.back))
     U, _, Vt = np.linalg.svd(back_x.T @ moments.xy @ back_y)
@@ -57,12 +57,16 @@ def _rigid(sets: Sets, moments: Moments) -> Floats:
 
 
 def _similarity(sets: Sets, moments: Moments) -> Floats:
-    """With the symmetric scale of Horn (1987), which noise in X does not shrink."""
+    return horn_scale(sets, moments) * rigid(sets, moments)
+
+
+def horn_scale(sets: Sets, moments: Moments) -> float:
+    """The symmetric scale of Horn (1987), which noise in X does not shrink."""
     sizes = []
     for back, scatter in ((sets.first.back, moments.xx), (sets.second.back, moments.yy)):
         unit = np.abs(back).max()
         sizes.append(unit * np.sqrt(max(np.vdot(scatter @ (back / unit), back / unit), 1e-100)))
-    return sizes[1] / sizes[0] * _rigid(sets, moments)
+    return sizes[1] / sizes[0]
 
 
 class Family(NamedTuple):
@@ -75,7 +79,7 @@ class Family(NamedTuple):
 # Simplest first. A smooth map has at least this many parameters, and more as the data ask.
 FAMILIES = {
     "translation": Family(lambda p: p, _translation),
-    "rigid": Family(lambda p: p * (p + 1) // 2, _rigid),
+    "rigid": Family(lambda p: p * (p + 1) // 2, rigid),
     "similarity": Family(lambda p: p * (p + 1) // 2 + 1, _similarity),
     "affine": Family(lambda p: p * (p + 1)),
     "projective": Family(lambda p: p * (p + 2)),

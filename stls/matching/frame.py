@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..checks import Floats
 
 _FLAT = 1e-9
 _ROUNDS = 10
+_WILD = 1e12
+_BLOCK, _PROBES, _UNITS = 2048, 256, 10
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Frame:
     centre: Floats
     forward: Floats
     back: Floats
+    spreads: Floats | None = None  # of the white axes, if not in the caller's own units
 
     @property
     def rank(self) -> int:
@@ -28,8 +32,10 @@ class Frame:
 
     @cached_property
     def lengths(self) -> Floats:
-        """Of the white axes in the caller's units, as shares of the longest."""
-        lengths = np.linalg.norm(self.back / np.abs(self.back).max(), axis=1)
+        """Of the white axes before whitening, as shares of the longest."""
+        lengths = self.spreads
+        if lengths is None:
+            lengths = np.linalg.norm(self.back / np.abs(self.back).max(), axis=1)
         return np.maximum(lengths / lengths.max(), 1e-6)
 
     @property
@@ -38,11 +44,27 @@ class Frame:
         return int(np.linalg.slogdet(self.back)[0]) if self.rank == len(self.centre) else 0
 
     def leading(self, rank: int) -> "Frame":
-        return Frame(self.centre, self.forward[:, :rank], self.back[:rank])
+        """With this many axes. Any that it lacks have no length."""
+        spreads, lacking = (
+            None if self.spreads is None else self.spreads[:rank],
+            max(rank - self.rank, 0),
+        )
+        forward, back = (
+            np.pad(each[:rank], ((0, lacking), (0, 0))) for each in (self.forward.T, self.back)
+        )
+        return Frame(self.centre, forward.T, back, spreads)
+
+    def white(self, points: Floats, kind: DTypeLike = np.float64) -> Floats:
+        """Worked out a block at a time, in double precision, and stored as `kind`."""
+        white = np.empty((len(points), self.rank), kind)
+        for first in range(0, len(points), _BLOCK):
+            rows = slice(first, first + _BLOCK)
+            white[rows] = ((points[rows] - self.centre) @ self.forward).clip(-_WILD, _WILD)
+        return white
 
 
-def fit(points: Floats) -> tuple[Frame, Floats]:
-    """The frame of the mean and covariance of all but far rows, and the white set."""
+def fit(points: Floats) -> Frame:
+    """The frame of the mean and covariance of all but far rows."""
     middle = _quantile(points, 0.5)
     shifted = points - middle
     # A column is scaled by its bulk, so that neither its unit nor a wild row can make it look flat.
@@ -70,12 +92,49 @@ def fit(points: Floats) -> tuple[Frame, Floats]:
     white = (scaled - centre) @ (forward @ rotation)
     rotation *= np.where(weights @ white**3 < 0, -1, 1)  # a sign that no row order can change
     forward = forward @ rotation
-    frame = Frame(
+    return Frame(
         middle + centre * scales,
         forward / np.where(varies, scales, np.inf)[:, None],
         rotation.T @ back * scales,
     )
-    return frame, (scaled - centre) @ forward
+
+
+def principal(points: Floats) -> Frame:
+    """As `fit`, for many columns: one eigendecomposition, and far rows are drawn in, not dropped.
+
+    With few rows for the columns, all are equally far once white, so no taper could find them.
+    """
+    sample = points[:: len(points) // _PROBES + 1].astype(np.float64)
+    middle = _quantile(sample, 0.5)
+    bulk = _quantile(np.abs(sample - middle), 0.75)
+    reach = np.maximum(points.max(axis=0) - middle, middle - points.min(axis=0))
+    varies = reach > 4 * np.finfo(points.dtype).eps * np.abs(middle)
+    sizes = np.where(varies, np.where(bulk > 0, bulk, reach), np.inf)
+    # An embedding's columns share a unit, so only those far from the usual size are rescaled.
+    usual = _quantile(sizes[varies], 0.5) if varies.any() else 1.0
+    scales = sizes / np.clip(sizes / usual, 1 / _UNITS, _UNITS)
+    scaled = points - middle.astype(points.dtype)
+    scaled /= scales.astype(points.dtype)
+    radii = np.sqrt(np.einsum("ij,ij->i", scaled, scaled, dtype=np.float64))
+    pulls = np.minimum((_quantile(radii, 0.5) or radii.max() or 1) / (radii + 1e-300), 1)
+    centre = pulls.astype(points.dtype) @ scaled / float(pulls.sum())
+    scaled -= centre
+    scaled *= (pulls / np.sqrt(pulls @ pulls))[:, None]
+    spreads, axes = _principal_axes(scaled)
+    scales = np.where(varies, scales, 0)
+    forward = axes / spreads / np.where(varies, scales, np.inf)[:, None]
+    return Frame(middle + centre * scales, forward, (axes * spreads).T * scales, spreads)
+
+
+def _principal_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """Singular values and right vectors, through the smaller Gram matrix."""
+    tall = centred if len(centred) >= centred.shape[1] else centred.T
+    blocks = (tall[k : k + _BLOCK].astype(np.float64) for k in range(0, len(tall), _BLOCK))
+    squares, vectors = np.linalg.eigh(sum(block.T @ block for block in blocks))
+    flat = max(1e-14, (30 * np.finfo(centred.dtype).eps) ** 2) * squares[-1]
+    real = np.flatnonzero(squares > flat)[::-1][: len(centred) - 1]
+    spreads, vectors = np.sqrt(squares[real]), vectors[:, real]
+    return spreads, vectors if tall is centred else tall @ vectors / spreads
 
 
 def _whiten(points: Floats, weights: Floats, flat: float) -> tuple[Floats, Floats, Floats]:

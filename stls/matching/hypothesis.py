@@ -83,6 +83,7 @@ class Hypothesis:
         evidence: the log odds that this explains Y better than its own density does.
         scores: each row of X's own log likelihood ratio.
         steps: of EM, on the way here.
+        met: how many known pairs it agrees with.
     """
 
     sets: Sets
@@ -95,6 +96,7 @@ class Hypothesis:
     evidence: float
     scores: Floats
     steps: int
+    met: int
 
     @property
     def family(self) -> str:
@@ -110,6 +112,17 @@ class Hypothesis:
     def coverage(self) -> float:
         """The share of the smaller set that has a partner."""
         return self.pairs.count / min(len(self.sets.X), len(self.sets.Y))
+
+    @property
+    def error(self) -> float:
+        """The map's relative standard error."""
+        freedom = max(self.pairs.count * (1 - self.estimate.influence), 1)
+        return float(np.sqrt(self.noise.covariance.trace() / freedom))
+
+    @property
+    def roughness(self) -> float:
+        """Of the evidence, even with no noise: Occam's price is good only to about 1%."""
+        return 2 + abs(self.estimate.price) / 100
 
     @cached_property
     def affine(self) -> Start:

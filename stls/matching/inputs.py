@@ -1,5 +1,7 @@
 """What `match` accepts, and the form in which the stages take it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,9 +9,20 @@ from ..checks import Floats, Pairing, as_points
 from ..errors import InputError, require
 from . import frame
 from .families import FAMILIES
+from .frame import Frame
+from .hypothesis import LINEAR
 from .sets import Sets
+from .settings import SETTINGS
 
-MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 500_000, 1024, 10_000_000
+MAX_ROWS, MAX_COLUMNS, MAX_VALUES = 500_000, 4096, 100_000_000
+# The search takes no more axes than this, though the final map does.
+_MAX_AXES = 1024
+# If both sets' axes shorten by this factor at the same place, the rest may be noise.
+_DROP = 2
+# With fewer axes, cosines tell too few rows apart.
+_LEAST_WIDE_RANK = 12
+# From a third to an eighth of the rows are held out: the least share that gives this many.
+_HELD_OUT_ROWS = 30
 
 
 def checked(
@@ -23,33 +36,71 @@ def checked(
         raise InputError("a translation cannot mirror: choose the family rigid")
     if not (isinstance(seed, int | np.integer) and seed >= 0):
         raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
-    Y1, Y2 = as_points(Y1, "Y1"), as_points(Y2, "Y2")
-    p = Y1.shape[1]
-    if p != Y2.shape[1]:
-        what = "Y1 and Y2 need" if family == "auto" else f"a {family} map needs Y1 and Y2 to have"
-        raise InputError(f"{what} the same number of columns, not {p} and {Y2.shape[1]}")
+    Y1, Y2 = as_points(Y1, "Y1", single=True), as_points(Y2, "Y2", single=True)
+    p1, p2 = Y1.shape[1], Y2.shape[1]
+    if p1 != p2 and (family in LINEAR[:-1] or mirror is not None):
+        what = f"a {family} map" if mirror is None else "a choice of mirror"
+        raise InputError(
+            f"{what} needs Y1 and Y2 to have the same number of columns, not {p1} and {p2}"
+        )
     for points, name in ((Y1, "Y1"), (Y2, "Y2")):
-        check_size(len(points), p, name)
-        _check_rows(name, len(points), family, p, rank=1)
+        check_size(*points.shape, name)
+        _check_rows(name, len(points), family, min(p1, p2), rank=1)
     return Y1, Y2, _known(known, len(Y1), len(Y2))
 
 
-def prepared(
-    Y1: Floats, Y2: Floats, known: Pairing, family: str, mirror: bool | None
-) -> tuple[Sets, Pairing, Pairing]:
-    """The white sets, in the axes that both have, and the caller's number for each row."""
-    (first, X), (second, Y) = frame.fit(Y1), frame.fit(Y2)
-    rank = min(first.rank, second.rank)
-    if rank == 0:
-        raise InputError(f"all rows of {'Y2' if first.rank else 'Y1'} are the same point")
+def framed(points: Floats, name: str) -> Frame:
+    n, p = points.shape
+    many = p > SETTINGS.wide_rank or SETTINGS.least_wide_rows <= n <= p + 1
+    found = frame.principal(points) if many else frame.fit(points.astype(np.float64, copy=False))
+    if found.rank == 0:
+        raise InputError(f"all rows of {name} are the same point")
+    return found
+
+
+def readings(
+    Y1: Floats, Y2: Floats, frames: tuple[Frame, Frame], family: str
+) -> Iterator[tuple[int, bool]]:
+    """How many white axes to match on, and whether as wide sets; the likeliest to work first."""
+    rank, fewer = min(frames[0].rank, frames[1].rank, _MAX_AXES), min(len(Y1), len(Y2))
     for points, name in ((Y1, "Y1"), (Y2, "Y2")):
-        _check_rows(name, len(points), family, points.shape[1], rank)
-    X, Y, fixed = X[:, :rank], Y[:, :rank], np.flatnonzero(known >= 0)
+        _check_rows(name, len(points), family, min(Y1.shape[1], Y2.shape[1]), rank)
+    linear = family in ("auto", *LINEAR)
+    if rank > SETTINGS.wide_rank or fewer < _needed(family, rank):
+        if not linear:
+            raise InputError(f"a {family} map is too free for {rank} axes and {fewer} rows")
+        yield rank, True
+        lengths = np.array([own.lengths[: min(rank, SETTINGS.wide_rank + 1)] for own in frames])
+        if len(drops := np.flatnonzero((lengths[:, :-1] > _DROP * lengths[:, 1:]).all(axis=0))):
+            yield int(drops[-1]) + 1, False
+        return
+    if Y1.shape[1] > Y2.shape[1] and rank < frames[0].rank <= min(SETTINGS.wide_rank, fewer // 3):
+        yield frames[0].rank, False  # Y2 may be a projection, and not onto the widest axes
+    yield rank, False
+    if rank >= _LEAST_WIDE_RANK and fewer >= SETTINGS.least_wide_rows and linear:
+        yield rank, True
+
+
+def prepared(
+    points: tuple[Floats, Floats],
+    frames: tuple[Frame, Frame],
+    reading: tuple[int, bool],
+    known: Pairing,
+    family: str,
+    mirror: bool | None,
+) -> tuple[Sets, Pairing, Pairing]:
+    """The white sets, and the caller's number for each row. Axes that Y2 lacks are pure noise."""
+    (rank, wide), fixed = reading, np.flatnonzero(known >= 0)
+    first, second = (own.leading(rank) for own in frames)
+    kind = np.float32 if wide else np.float64
+    X, Y = first.white(points[0], kind), second.white(points[1], kind)
+    lacking = Y[:, frames[1].rank :]
+    lacking[:] = np.random.default_rng(0).standard_normal(lacking.shape)
     order1, order2 = np.argsort(X[:, 0], kind="stable"), np.argsort(Y[:, 0], kind="stable")
-    rows = map(np.ascontiguousarray, (X[order1], Y[order2], X[known[fixed]], Y[fixed]))
-    X, Y, known_x, known_y = rows
-    frames = first.leading(rank), second.leading(rank)
-    return Sets(X, Y, known_x, known_y, *frames, family, mirror), order1, order2
+    step = int(np.clip(len(X) // _HELD_OUT_ROWS, 3, 8))
+    held_out = (np.arange(len(X)) % step == 1) & ~np.isin(order1, known)
+    rows = X[order1], Y[order2], X[known[fixed]], Y[fixed], held_out
+    return Sets(*rows, first, second, family, mirror, wide=wide), order1, order2
 
 
 def check_size(rows: int, columns: int, name: str) -> None:
@@ -62,16 +113,17 @@ def check_size(rows: int, columns: int, name: str) -> None:
             raise InputError(f"{name} is past the limit of {limit:,} {what}")
 
 
+def _needed(family: str, axes: int) -> int:
+    """One row more than the family can fit exactly."""
+    return max(FAMILIES["affine" if family == "auto" else family].parameters(axes) // axes + 1, 3)
+
+
 def _check_rows(name: str, rows: int, family: str, p: int, rank: int) -> None:
-    """It takes one row more than the family can fit exactly, and flat sets need fewer."""
-
-    def needed(axes: int) -> int:
-        parameters = FAMILIES["affine" if family == "auto" else family].parameters(axes)
-        return max(parameters // axes + 1, 3)
-
-    if rows < needed(rank):
+    """Flat sets need fewer, and so do sets with enough rows to hold some out."""
+    least = SETTINGS.least_wide_rows
+    if rows < min(_needed(family, rank), least):
         kind = "a map" if family == "auto" else f"a map of the family {family}"
-        need = f"{p} columns need at least {needed(p)}, and {name} has {rows}"
+        need = f"{p} columns need at least {min(_needed(family, p), least)}, and {name} has {rows}"
         raise InputError(f"too few rows to fix {kind}: {need}")
 
 

@@ -8,8 +8,8 @@ from ..assignment import solve
 from ..assignment.sparse import distinct
 from ..checks import Floats, Pairing
 from ..fit import spare
-from ..jit import kernel
 from . import families, neighbours, noise
+from .auction import auction
 from .coupling import Coupling
 from .evidence import log_odds_of_a_pair, log_pairings, summed
 from .hypothesis import Estimate, Hypothesis, Pairs
@@ -19,8 +19,6 @@ from .sets import Sets
 from .settings import SETTINGS
 
 _CANDIDATES, _ROUNDS = 8, 20
-# An auction's least raise, in nats: each row ends this close to its best choice.
-_RAISE = 0.02
 # A pair at odds of 1 to e is still worth showing, since its confidence goes with it.
 _LENIENCE = 1
 
@@ -100,7 +98,7 @@ class Odds:
 def pair(odds: Odds, known: Pairing, coverage: float, rng: np.random.Generator) -> Pairing:
     """The likeliest pairing that keeps the known pairs. `coverage` is the hypothesis's."""
     n, whole = len(odds.Y), None
-    if len(odds.X) == n and coverage > 0.8:
+    if len(odds.X) == n and coverage > SETTINGS.nearly_all:
         rows, columns = np.flatnonzero(known < 0), spare(known, n)
         whole = known.copy()
         whole[rows] = columns[solve(odds.Y[rows], odds.X[columns])[0]]
@@ -132,7 +130,7 @@ def _partial(odds: Odds, known: Pairing, rng: np.random.Generator) -> Pairing:
         A, B = (_shaken(points, rng) for points in (Y[rows], X[columns]))
         near = columns[neighbours.nearest(A, B, _CANDIDATES)[0]]
         gains = _gains(odds, rows[:, None], near)
-        pairing[rows] = _auction(near, gains, len(X))
+        pairing[rows] = auction(near, gains, len(X))
         rows = rows[(pairing[rows] < 0) & (gains.min(axis=1) > 0)]
     return pairing
 
@@ -157,25 +155,3 @@ def _shaken(points: Floats, rng: np.random.Generator) -> Floats:
     return (
         points + repeated[:, None] * rng.standard_normal(points.shape) if repeated.any() else points
     )
-
-
-@kernel
-def _auction(near: Pairing, gains: Floats, n: int) -> Pairing:
-    """Bertsekas's (1988) auction, in which a row drops out once no column is worth its price."""
-    pairing, owners, prices = np.full(len(near), -1), np.full(n, -1), np.zeros(n)
-    for newcomer in range(len(near)):
-        i = newcomer
-        while i >= 0:
-            best, second, j = 0.0, 0.0, -1
-            for k in range(near.shape[1]):
-                value = gains[i, k] - prices[near[i, k]]
-                second = max(second, min(value, best))
-                if value > best:
-                    best, j = value, near[i, k]
-            pairing[i] = j
-            if j < 0:
-                break
-            # Raises grow with the price, or rows that are all alike would bid for ever.
-            prices[j] += best - second + _RAISE * (1 + 2 * prices[j])
-            owners[j], i = i, owners[j]
-    return pairing

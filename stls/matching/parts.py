@@ -7,6 +7,7 @@ import numpy as np
 from ..checks import Floats, Pairing
 from .neighbours import farthest_points
 from .sets import Sets
+from .settings import SETTINGS
 
 _SAMPLE, _WORK = 8000, 20_000_000
 
@@ -16,6 +17,28 @@ def parts(sets: Sets, rng: np.random.Generator) -> Iterator[Sets]:
     for shell in _shells(sets, rng) if sets.large else ():
         yield from _one_of_each_cluster(shell, rng)
         yield shell
+
+
+def wide_parts(sets: Sets, rng: np.random.Generator) -> Iterator[tuple[int, Sets]]:
+    """Each pass's effort and rows.
+
+    Of large sets it takes the rows with the closest neighbours, a sample, or the rim. The rim suits
+    even sets, for which a little of it is tried first.
+    """
+    keys = [
+        [own.scores.mean(axis=1) for own in sets.alike],
+        [rng.random(len(rows)) for rows in (sets.X, sets.Y)],
+        [np.einsum("ij,ij->i", rows, rows) for rows in (sets.X, sets.Y)],
+    ][:: -1 if sets.even else 1]
+
+    def highest(pair: list[Floats], size: int) -> Sets:
+        x, y = (np.sort(np.argsort(-key)[:size]) for key in pair)
+        return sets.part(x, y)
+
+    if sets.even and max(len(sets.X), len(sets.Y)) > 2 * SETTINGS.quick_rows:
+        yield 0, highest(keys[0], SETTINGS.quick_rows)
+    for effort, pair in enumerate(keys):
+        yield effort, highest(pair, sets.part_rows) if sets.large else sets
 
 
 def _shells(sets: Sets, rng: np.random.Generator) -> Iterator[Sets]:

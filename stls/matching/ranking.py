@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from . import held_out
 from .hypothesis import Hypothesis, Start
 from .noise import Noise
 from .refinement import begin, refine
@@ -41,11 +42,10 @@ class Ranking:
         """Refine each start that may lead somewhere new."""
         seeds = SETTINGS.seeds * (1 + effort)
         for start in starts:
-            if self._pointless(start):
+            if not self.sets.wide and self._pointless(start):
                 continue
             before = self.hypotheses[:1]
-            found = refine(begin(self.sets, start), first_family(self.sets, start), self.hypotheses)
-            if any(twin in before for twin in self._add(found)):
+            if any(twin in before for twin in self._add(self._refined(start))):
                 self._confirmations += 1
             elif self.best not in before:
                 self._confirmations = 0
@@ -82,8 +82,16 @@ class Ranking:
     @property
     def certain(self) -> bool:
         """Whether so many seeds led to the winner that any equal would have had some too."""
+        if self.sets.wide:  # chance cannot pair held-out rows, and rivals are sought apart
+            return self.clear(0)
         alone = not any(other.genuine and other.differs(self.best) for other in self.hypotheses[1:])
         return self._confirmations >= 3 and self.clear(0) and alone
+
+    def _refined(self, start: Start) -> Hypothesis:
+        if self.sets.wide:  # their family is chosen at the end
+            self._settled.add(found := held_out.refine(self.sets, start, self.hypotheses))
+            return found
+        return refine(begin(self.sets, start), first_family(self.sets, start), self.hypotheses)
 
     def _pointless(self, start: Start) -> bool:
         sets, variance = self.sets, Noise.of(start.covariance).variance
@@ -131,5 +139,7 @@ def rank(hypothesis: Hypothesis) -> tuple[bool, bool, float]:
 
 def _bold(hypothesis: Hypothesis) -> bool:
     """A map that explains next to nothing must not lead by saying nothing."""
+    if hypothesis.sets.wide:
+        return True
     spare = hypothesis.pairs.count > 1.5 * (hypothesis.sets.rank + 1)  # or any map would fit
     return hypothesis.coverage > 0.5 or (spare and hypothesis.evidence > SETTINGS.convincing)

@@ -7,12 +7,15 @@ import numpy as np
 from ..checks import Floats
 from ..model import matrix_power, polar
 from . import contours, neighbours
+from .annealing import anneal
 from .hypothesis import LINEAR, Hypothesis, Start
 from .settings import SETTINGS
 from .starts import codes
+from .starts.profiles import affinity
 
 _OUTER_ROWS, _BEAM, _DEPTH, _TWINS = 48, 64, 10, 2
 _ANCHORS, _PATCH = 12, 9
+_TWIN_ROWS = 500
 
 
 def twins(winner: Hypothesis, rng: np.random.Generator) -> Iterator[Start]:
@@ -121,4 +124,17 @@ def leftover(winner: Hypothesis, rng: np.random.Generator) -> Iterator[Start]:
             yield seed._replace(rows=x[seed.rows])
 
 
-RIVALS = (twins, slid, shifted, leftover)
+def barred(winner: Hypothesis, rng: np.random.Generator) -> Iterator[Start]:
+    """Anneal again without the winner's pairs. If the sets have a symmetry, that finds its twin."""
+    if not winner.genuine:
+        return
+    sets, partners = winner.sets, winner.pairs.partners
+    # A symmetry keeps each row's distance from the centre, so the outermost hold their own twins.
+    radii = np.einsum("ij,ij->i", sets.X, sets.X) * (partners >= 0)
+    rows = np.sort(np.argsort(-radii)[: min(_TWIN_ROWS, np.count_nonzero(partners >= 0))])
+    if len(rows) >= SETTINGS.least_wide_rows // 2:
+        part = sets.part(rows, partners[rows])
+        yield anneal(part, affinity(part), 8, 0.35, np.arange(len(rows)))
+
+
+RIVALS, WIDE_RIVALS = (twins, slid, shifted, leftover), (barred,)

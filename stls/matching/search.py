@@ -5,10 +5,12 @@ from itertools import product
 
 import numpy as np
 
+from ..checks import Floats
+from .annealing import consensus
 from .hypothesis import Hypothesis, Start
-from .parts import parts
+from .parts import parts, wide_parts
 from .ranking import Ranking, rank
-from .rivals import RIVALS
+from .rivals import RIVALS, WIDE_RIVALS
 from .sets import Sets
 from .settings import SETTINGS
 from .starts import WHOLE_SHAPE, Source
@@ -23,10 +25,27 @@ def hypotheses(
     progress: Callable[[str], object],
 ) -> list[Hypothesis]:
     """Hypotheses, the best first. They are about a part of the sets if the whole is crowded."""
-    whole, rankings = Ranking(sets), [Ranking(part) for part in parts(sets, rng)]
+
+    def announce(effort: int) -> None:
+        progress(f"searching, pass {effort + 1} of at most {SETTINGS.passes}")
+
+    ranking = (_wide_passes if sets.wide else _passes)(Ranking(sets), sources, rng, announce)
+    progress("looking for rival maps")
+    _challenge(ranking, rng)
+    return ranking.hypotheses
+
+
+def _passes(
+    whole: Ranking,
+    sources: Sequence[Source],
+    rng: np.random.Generator,
+    announce: Callable[[int], None],
+) -> Ranking:
+    """Each pass tries each part."""
+    rankings = [Ranking(part) for part in parts(whole.sets, rng)]
     rankings.insert(1, whole)
     for effort, ranking in product(range(SETTINGS.passes), rankings):
-        progress(f"searching, pass {effort + 1} of at most {SETTINGS.passes}")
+        announce(effort)
         _draw(ranking, sources, rng, effort)
         if effort and _uneven(ranking.sets) and not ranking.clear(effort):
             ranking.consider(_by_leading_axes(ranking.sets, sources, rng, effort - 1))
@@ -39,9 +58,30 @@ def hypotheses(
         whole.consider(map(lifted, ranking.leaders))
         if whole.hypotheses and whole.best.genuine:
             _draw(ranking := whole, sources, rng, 0)
-    progress("looking for rival maps")
-    _challenge(ranking, rng)
-    return ranking.hypotheses
+    return ranking
+
+
+def _wide_passes(
+    whole: Ranking,
+    sources: Sequence[Source],
+    rng: np.random.Generator,
+    announce: Callable[[int], None],
+) -> Ranking:
+    """A pass is dear, so each takes one part. Later ones also pool all the maps found so far."""
+    maps: list[Floats] = []
+    for effort, part in wide_parts(whole.sets, rng):
+        announce(effort)
+        ranking = whole if part is whole.sets else Ranking(part)
+        _draw(ranking, sources, rng, effort)
+        maps += [each.affine.R for each in ranking.hypotheses]
+        if effort and not ranking.clear(effort):
+            ranking.consider([consensus(part, maps)])
+        hopeless = ranking.best.evidence < SETTINGS.convincing
+        if ranking is not whole and not (hopeless and (whole.hypotheses or effort < 2)):
+            whole.consider([lifted(ranking.best)])
+        if whole.clear(effort):
+            break
+    return whole
 
 
 def lifted(hypothesis: Hypothesis) -> Start:
@@ -64,7 +104,7 @@ def _challenge(ranking: Ranking, rng: np.random.Generator) -> None:
     evidence = 0.0
     while (best := ranking.best).evidence > evidence + SETTINGS.convincing:
         evidence = best.evidence
-        for source in RIVALS:
+        for source in WIDE_RIVALS if ranking.sets.wide else RIVALS:
             ranking.consider(source(best, rng), effort=1)
         ranking.settle()
 

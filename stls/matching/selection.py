@@ -27,7 +27,8 @@ def select(hypothesis: Hypothesis) -> Hypothesis:
         bent = refine(best, "smooth")
         best = bent if bent.evidence > best.evidence - SETTINGS.convincing else best
     own = _forecast(best, best.estimate)
-    forecasts = {name: _forecast(best, _refit(best, name)) for name in LINEAR[bool(sets.mirror) :]}
+    simpler = LINEAR[bool(sets.mirror) :] if sets.square else ["affine"]
+    forecasts = {name: _forecast(best, _refit(best, name)) for name in simpler}
     if best.family == "smooth" and max(forecasts.values()) < own + SETTINGS.convincing:
         forecasts["projective"] = _forecast(best, _refit(best, "projective"))
     name = max(forecasts, key=forecasts.__getitem__)

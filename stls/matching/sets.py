@@ -1,6 +1,7 @@
 """The two sets as every stage sees them, with what is worth computing only once."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
 
@@ -10,8 +11,9 @@ from scipy.spatial import ConvexHull
 
 from ..assignment.sparse import distinct
 from ..checks import Floats, Pairing
-from . import contours, frame, neighbours, splines
+from . import contours, frame, margins, neighbours, splines
 from .settings import SETTINGS
+from .similarity import Best, Singles, profile, view, within
 
 # The nearest-neighbour density overstates its own likelihood by about this many nats a row.
 _OPTIMISM = 0.07
@@ -23,24 +25,33 @@ class Sets:
 
     Attributes:
         known_x, known_y: the white rows of the pairs known in advance.
+        held_out: the rows of X that judge a map between wide sets, and are not fitted.
         first, second: the frames, which know the caller's lengths and handedness.
         family, mirror: what the caller allows.
         zoom: how far all rows were enlarged, if these are a part of the sets.
+        wide: whether the axes are many, or more than the rows can fix a map on.
     """
 
     X: Floats
     Y: Floats
     known_x: Floats
     known_y: Floats
+    held_out: NDArray[np.bool_]
     first: frame.Frame
     second: frame.Frame
     family: str = "auto"
     mirror: bool | None = None
     zoom: float = 1
+    wide: bool = False
 
     @property
     def rank(self) -> int:
         return self.X.shape[1]
+
+    @property
+    def square(self) -> bool:
+        """Whether the caller's sets have one width."""
+        return len(self.first.centre) == len(self.second.centre)
 
     @property
     def spatial(self) -> bool:
@@ -49,7 +60,13 @@ class Sets:
 
     @property
     def part_rows(self) -> int:
-        return min(max(20 * self.rank, SETTINGS.part_rows), 2500)
+        return SETTINGS.wide_part_rows if self.wide else SETTINGS.part_rows
+
+    @property
+    def even(self) -> bool:
+        """Whether the axes are so alike in length that the widest of two sets need not agree."""
+        pair = self.first.lengths, self.second.lengths
+        return any(own[len(own) // 50] < 2 * own[len(own) // 2] for own in pair)
 
     @property
     def large(self) -> bool:
@@ -122,6 +139,40 @@ class Sets:
         along = directions @ self.Y.T
         return directions, along, along[:, self.cores[1]].max(axis=1)
 
+    @cached_property
+    def views(self) -> tuple[Singles, Singles]:
+        return self.viewed(self.X, self.first), self.viewed(self.Y, self.second)
+
+    @staticmethod
+    def viewed(white: Floats, own: frame.Frame) -> Singles:
+        """As wide sets are scored."""
+        return view(white, own, SETTINGS.scored_axes, SETTINGS.scored_power)
+
+    @cached_property
+    def alike(self) -> tuple[Best, Best]:
+        """Each row's most alike within its own set. Scores weigh axes as if none were whitened."""
+        sides = (self.X, self.first), (self.Y, self.second)
+        x, y = (view(rows, own, SETTINGS.scored_axes, 1) for rows, own in sides)
+        return within(x, 16), within(y, 16)
+
+    @cached_property
+    def profiles(self) -> Callable[[int, float], list[Floats]]:
+        """Of the rows of X and of Y, in the view with these axes and this power."""
+        sides = (self.X, self.first), (self.Y, self.second)
+        return cache(lambda axes, power: [profile(view(*side, axes, power)) for side in sides])
+
+    @cached_property
+    def decoys(self) -> Floats:
+        return np.concatenate([margins.assign(each).margins for each in self.alike])
+
+    @cached_property
+    def known_rows(self) -> Pairing:
+        """The rows of X and of Y of the known pairs that these sets hold."""
+        sides = (self.X, self.known_x), (self.Y, self.known_y)
+        rows = np.array([np.searchsorted(A[:-1, 0], known[:, 0]) for A, known in sides])
+        held = [(A[own] == known).all(axis=1) for own, (A, known) in zip(rows, sides, strict=True)]
+        return rows[:, held[0] & held[1]]
+
     def thinned(self) -> "Sets":
         """Without the repeats that could pair with each other, since they are no further evidence.
 
@@ -142,14 +193,16 @@ class Sets:
         """Some rows, in order, and enlarged. Wild ones are clipped, since they may now be many."""
         X, Y = (np.clip(zoom * rows, -1e6, 1e6) for rows in (self.X[rows_x], self.Y[rows_y]))
         known_x, known_y = zoom * self.known_x, zoom * self.known_y
-        return replace(self, X=X, Y=Y, known_x=known_x, known_y=known_y, zoom=zoom * self.zoom)
+        rows = X, Y, known_x, known_y, self.held_out[rows_x]
+        allowed = self.family, self.mirror
+        return Sets(*rows, self.first, self.second, *allowed, zoom * self.zoom, self.wide)
 
     def leading(self, rank: int) -> "Sets":
         """The widest axes alone, on which only an affine map means anything."""
         parts = self.X, self.Y, self.known_x, self.known_y
         X, Y, known_x, known_y = (np.ascontiguousarray(part[:, :rank]) for part in parts)
         frames = self.first.leading(rank), self.second.leading(rank)
-        return Sets(X, Y, known_x, known_y, *frames, "affine", None, self.zoom)
+        return Sets(X, Y, known_x, known_y, self.held_out, *frames, "affine", None, self.zoom)
 
 
 @cache

@@ -14,6 +14,19 @@ class Settings:
     resolution: float = 1e-5
     """The least noise, in white units: EM's sums of squares cannot resolve much less."""
 
+    wide_rank: int = 32
+    """With more axes, real noise is too far from any model, and maps are judged on held-out rows."""
+    least_wide_rows: int = 24
+    """With fewer, too few can be held out to tell a map from chance."""
+    wide_part_rows: int = 3400
+    """As `part_rows`. Two samples of real embeddings need about this many to show their shape."""
+    quick_rows: int = 1200
+    """Of wide sets from the paper's model, this much of the rim is enough."""
+    scored_axes: int = 384
+    """Of wide sets. On word vectors, further axes pair no more rows."""
+    scored_power: float = 0.5
+    """Wide sets are scored half-way to white, since their narrow axes are the noisier."""
+
     max_steps: int = 60
     """Of EM. Growth from a seed to 500,000 rows takes about half as many."""
     least_gain: float = 0.3
@@ -33,6 +46,8 @@ class Settings:
     """Standard errors by which a map must beat a rival; a symmetric shape has many rivals."""
     second_map: float = 0.2
     """The pairs that a second map needs to be a rival, as a share of the winner's."""
+    nearly_all: float = 0.8
+    """With this share of the rows paired, the rest probably have partners too."""
     max_error: float = 0.15
     """The relative standard error past which a map is not reliable."""
     unreliable_confidence: float = 0.8

@@ -19,8 +19,6 @@ class Verdict(NamedTuple):
 def judge(choice: Choice, known: int, contradicted: int) -> Verdict:
     """`contradicted` counts those of the `known` pairs that the map rules out."""
     winner = choice.winner
-    freedom = max(winner.pairs.count * (1 - winner.estimate.influence), 1)
-    error = np.sqrt(winner.noise.covariance.trace() / freedom)
     reliable = False
     # Chance has more tries at a small overlap, which could lie anywhere in either set.
     tries = -2 * np.log(max(winner.coverage, 1e-100))
@@ -30,7 +28,7 @@ def judge(choice: Choice, known: int, contradicted: int) -> Verdict:
         reason = f"ambiguous: {_ambiguity(choice)}"
     elif not winner.genuine:
         reason = "the shapes line up, but the rows lie no closer than in two unrelated samples"
-    elif error > SETTINGS.max_error:
+    elif (error := winner.error) > SETTINGS.max_error:
         reason = f"too few rows for this much noise: the map may be off by {error:.0%} or more"
     else:
         reason = "one map fits far better than chance and than any other found"

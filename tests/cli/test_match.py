@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import problems
 import pytest
 from helpers import ROOT
 
 import stls
-from stls.files import picture
+from stls.files import picture, points
 
 R, OFFSET = np.array([[1.0, 2.0], [-0.3, 0.5]]), np.array([10.0, -4.0])
 IDS = ["007", "=A1", "-3", "@x", "a,b", *(f"p{k}" for k in range(25))]
@@ -88,7 +89,7 @@ def test_a_symmetric_shape_is_flagged_until_pairs_are_known(cli, write):
         ("a.csv b.csv --out p.xlsx", "must end in"),
         ("a.csv c.csv --out p.csv", "no such file"),
         ("a.csv b.csv --out p.csv --known k.csv", "line 2: b.csv has no id 'q99'"),
-        ("a.csv b.csv --out p.csv --columns x,y --columns x", "same number of coordinates"),
+        ("a.csv b.csv --columns x,y --columns x --family rigid", "same number of columns"),
         ("a.csv few.csv --out p.csv", "at least 4, and few.csv has 3"),
     ],
 )
@@ -191,3 +192,18 @@ def test_the_readmes_examples_run(cli, folder):
     assert np.mean(names["fit"].pairing == names["problem"].truth) > 0.9
     shutil.copytree(ROOT / "examples", folder / "examples")
     assert cli(re.search(r"^stls (match .*)", readme, re.MULTILINE)[1])[0] == 0
+
+
+def test_word_vectors_of_two_widths(cli, write):
+    Y1, Y2, truth, _ = problems.embeddings(150, (90, 100))
+    for name, rows, numbers in (("a.vec", Y1, range(150)), ("b.vec", Y2, truth)):
+        lines = [f"=w{k} " + " ".join(map(str, row)) for k, row in zip(numbers, rows, strict=True)]
+        write(name, "\n".join(["{} {}".format(*rows.shape), *lines]))
+    status, out, _ = cli("match a.vec b.vec --out p.csv --mapped m.vec --map m.json --plot p.png")
+    pairs = pd.read_csv("p.csv")
+    agree = np.sum(pairs.row1 == pairs.row2)
+    assert (status, agree > 145) == (0, True)
+    assert f"150 are in both files, and {agree} pairs agree" in out
+    mapped = points.read(Path("m.vec"))
+    assert mapped.ids.to_pylist() == [f"=w{k}" for k in range(150)]
+    assert mapped.points == pytest.approx(stls.load_map("m.json")(Y1), abs=1e-4)

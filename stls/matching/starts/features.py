@@ -11,6 +11,7 @@ import numpy as np
 
 from ...checks import Floats
 from ...model import matrix_power
+from ..annealing import anneal
 from ..coupling import couple
 from ..hypothesis import Start
 from ..sets import Sets
@@ -20,6 +21,10 @@ _NOISE = (0.28, 0.4, 0.2)
 
 
 def features(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
+    if sets.wide:  # the first thing to try if axes are alike, and else the last
+        if effort == (0 if sets.even else 2) and min(len(sets.X), len(sets.Y)) > 1.5 * sets.rank:
+            yield _annealed(sets, rng)
+        return
     # In the plane all rotations can be tried, and in space these are worth one try.
     if sets.large or sets.rank < 3 or (sets.rank == 3 and effort != 1):
         return
@@ -35,6 +40,14 @@ def features(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Star
         for j in np.argsort(-P[i])[:2]:
             anchored = _anchored(A, B, Y @ _directions(Y[[i]]), X @ _directions(X[[j]]), noise)
             yield from _rotations(X.T @ _coupled(*anchored).T @ Y, unsure=0)
+
+
+def _annealed(sets: Sets, rng: np.random.Generator) -> Start:
+    B, A = _comparable_features(*(np.clip(own, -6, 6) for own in (sets.X, sets.Y)), _NOISE[0], rng)
+    A, B = A.astype(np.float32), B.astype(np.float32)
+    return anneal(
+        sets, A @ B.T - (np.sum(A**2, axis=1)[:, None] + np.sum(B**2, axis=1)) / 2, sets.rank, 0
+    )
 
 
 def _features(points: Floats, mean: float, spread: float) -> Floats:

@@ -10,14 +10,15 @@ from ..sets import Sets
 
 
 def identity(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
-    if effort == 0:
-        yield Start(polar(sets.first.back @ sets.second.forward))
+    if effort == 0 and sets.square:
+        R = sets.first.back @ sets.second.forward
+        yield Start(R / (np.abs(R).max() or 1) if sets.wide else polar(R))
 
 
 def known(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
     """With enough pairs: the rotation about the centres, the similarities, and the affine map."""
     x, y, p = sets.known_x, sets.known_y, sets.rank
-    if effort or len(x) < p:
+    if effort or len(x) < p or sets.wide:  # annealing uses them, however few
         return
     yield Start(polar(x.T @ y))
     dx, dy, maps = x - x.mean(axis=0), y - y.mean(axis=0), []
