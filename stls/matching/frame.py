@@ -54,6 +54,16 @@ class Frame:
         )
         return Frame(self.centre, forward.T, back, spreads)
 
+    def within(self, white: Floats) -> "Frame":
+        """The principal frame of some of its white rows, taken at their lengths before whitening."""
+        found, lengths = principal(white * self.lengths.astype(white.dtype)), self.lengths
+        forward, back = found.forward * lengths[:, None], found.back / lengths
+        return Frame(found.centre / lengths, forward, back, found.spreads)
+
+    def then(self, inner: "Frame") -> "Frame":
+        centre = self.centre + inner.centre @ self.back
+        return Frame(centre, self.forward @ inner.forward, inner.back @ self.back, inner.spreads)
+
     def white(self, points: Floats, kind: DTypeLike = np.float64) -> Floats:
         """Worked out a block at a time, in double precision, and stored as `kind`."""
         white = np.empty((len(points), self.rank), kind)

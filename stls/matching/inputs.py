@@ -76,9 +76,11 @@ def readings(
         return
     if Y1.shape[1] > Y2.shape[1] and rank < frames[0].rank <= min(SETTINGS.wide_rank, fewer // 3):
         yield frames[0].rank, False  # Y2 may be a projection, and not onto the widest axes
-    yield rank, False
-    if rank >= _LEAST_WIDE_RANK and fewer >= SETTINGS.least_wide_rows and linear:
-        yield rank, True
+    # As wide sets they lose a little precision, but many rows are solved far sooner.
+    also = rank >= _LEAST_WIDE_RANK and fewer >= SETTINGS.least_wide_rows and linear
+    for wide in (True, False) if fewer > SETTINGS.quick_rows else (False, True):
+        if also or not wide:
+            yield rank, wide
 
 
 def prepared(

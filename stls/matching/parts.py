@@ -19,26 +19,38 @@ def parts(sets: Sets, rng: np.random.Generator) -> Iterator[Sets]:
         yield shell
 
 
-def wide_parts(sets: Sets, rng: np.random.Generator) -> Iterator[tuple[int, Sets]]:
-    """Each pass's effort and rows.
+def wide_parts(sets: Sets) -> Iterator[tuple[int, Sets]]:
+    """Each pass's effort and rows. A sample of a large set would share few rows with the other's.
 
-    Of large sets it takes the rows with the closest neighbours, a sample, or the rim. The rim suits
-    even sets, for which a little of it is tried first.
+    The parts are the rows whose nearest neighbour stands out most; those in dense regions, short of
+    the densest, which hold a vocabulary's unused tokens; and the rim, which suits even sets.
     """
-    keys = [
-        [own.scores.mean(axis=1) for own in sets.alike],
-        [rng.random(len(rows)) for rows in (sets.X, sets.Y)],
-        [np.einsum("ij,ij->i", rows, rows) for rows in (sets.X, sets.Y)],
-    ][:: -1 if sets.even else 1]
-
-    def highest(pair: list[Floats], size: int) -> Sets:
-        x, y = (np.sort(np.argsort(-key)[:size]) for key in pair)
-        return sets.part(x, y)
-
     if sets.even and max(len(sets.X), len(sets.Y)) > 2 * SETTINGS.quick_rows:
-        yield 0, highest(keys[0], SETTINGS.quick_rows)
-    for effort, pair in enumerate(keys):
-        yield effort, highest(pair, sets.part_rows) if sets.large else sets
+        yield 0, _rim(sets, SETTINGS.quick_rows)
+    for effort in range(SETTINGS.passes):
+        turn = 2 - effort if sets.even else effort
+        if not sets.large or turn == 2:
+            yield effort, _rim(sets, sets.part_rows) if sets.large else sets
+        else:
+            keys = [(_standing_out, _fairly_dense)[turn](own.scores) for own in sets.alike]
+            yield effort, _highest(sets, keys, sets.part_rows).reframed()
+
+
+def _standing_out(scores: Floats) -> Floats:
+    return scores[:, :2].mean(axis=1) - scores[:, -1]
+
+
+def _fairly_dense(scores: Floats) -> Floats:
+    return -np.abs(np.argsort(np.argsort(scores.mean(axis=1))) / len(scores) - 0.75)
+
+
+def _rim(sets: Sets, size: int) -> Sets:
+    return _highest(sets, [np.einsum("ij,ij->i", rows, rows) for rows in (sets.X, sets.Y)], size)
+
+
+def _highest(sets: Sets, keys: list[Floats], size: int) -> Sets:
+    x, y = (np.sort(np.argsort(-key)[:size]) for key in keys)
+    return sets.part(x, y)
 
 
 def _shells(sets: Sets, rng: np.random.Generator) -> Iterator[Sets]:

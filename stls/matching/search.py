@@ -69,16 +69,16 @@ def _wide_passes(
 ) -> Ranking:
     """A pass is dear, so each takes one part. Later ones also pool all the maps found so far."""
     maps: list[Floats] = []
-    for effort, part in wide_parts(whole.sets, rng):
+    for effort, part in wide_parts(whole.sets):
         announce(effort)
         ranking = whole if part is whole.sets else Ranking(part)
         _draw(ranking, sources, rng, effort)
-        maps += [each.affine.R for each in ranking.hypotheses]
+        maps += [whole.sets.carried(each.affine.R, part) for each in ranking.hypotheses]
         if effort and not ranking.clear(effort):
-            ranking.consider([consensus(part, maps)])
+            ranking.consider([consensus(part, [part.carried(R, whole.sets) for R in maps])])
         hopeless = ranking.best.evidence < SETTINGS.convincing
         if ranking is not whole and not (hopeless and (whole.hypotheses or effort < 2)):
-            whole.consider([lifted(ranking.best)])
+            whole.consider([Start(whole.sets.carried(ranking.best.affine.R, part))])
         if whole.clear(effort):
             break
     return whole

@@ -1,7 +1,7 @@
 """The two sets as every stage sees them, with what is worth computing only once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
 
@@ -65,8 +65,11 @@ class Sets:
     @property
     def even(self) -> bool:
         """Whether the axes are so alike in length that the widest of two sets need not agree."""
-        pair = self.first.lengths, self.second.lengths
-        return any(own[len(own) // 50] < 2 * own[len(own) // 2] for own in pair)
+        for n, own in ((len(self.X), self.first.lengths), (len(self.Y), self.second.lengths)):
+            by_chance = 1 + np.sqrt(len(own) / n)  # Marchenko and Pastur (1967)
+            if own[len(own) // 50] < 1.2 * by_chance * own[len(own) // 2]:
+                return True
+        return False
 
     @property
     def large(self) -> bool:
@@ -196,6 +199,25 @@ class Sets:
         rows = X, Y, known_x, known_y, self.held_out[rows_x]
         allowed = self.family, self.mirror
         return Sets(*rows, self.first, self.second, *allowed, zoom * self.zoom, self.wide)
+
+    def reframed(self) -> "Sets":
+        """In its own principal axes, which for a part may be far from the whole's."""
+        sides = (self.X, self.known_x, self.first), (self.Y, self.known_y, self.second)
+        inner = [own.within(rows) for rows, _, own in sides]
+        inner = [each.leading(min(inner[0].rank, inner[1].rank)) for each in inner]
+        if inner[0].rank == 0:
+            return self
+        (X, known_x, first), (Y, known_y, second) = (
+            (new.white(rows, rows.dtype), new.white(known, rows.dtype), own.then(new))
+            for (rows, known, own), new in zip(sides, inner, strict=True)
+        )
+        return replace(self, X=X, Y=Y, known_x=known_x, known_y=known_y, first=first, second=second)
+
+    def carried(self, R: Floats, other: "Sets") -> Floats:
+        """The other sets' white map, in the frames of these."""
+        if other.first is self.first:
+            return R
+        return self.first.back @ other.first.forward @ R @ (other.second.back @ self.second.forward)
 
     def leading(self, rank: int) -> "Sets":
         """The widest axes alone, on which only an affine map means anything."""

@@ -89,9 +89,11 @@ def _affine(sets: Sets, moments: Moments, ridge: float) -> Floats:
     tall = len(M) >= M.shape[1]
     M = M @ matrix_power(M.T @ M, -0.25) if tall else matrix_power(M @ M.T, -0.25) @ M
     white = Wx.T @ M @ Ly.T
-    back = sets.second.back / np.abs(sets.second.back).max()
-    sizes = [np.vdot(A, own @ A) for A, own in ((back, moments.yy), (white @ back, moments.xx))]
-    return sets.first.forward @ white @ sets.second.back * np.sqrt(sizes[0] / (sizes[1] + 1e-100))
+    # Each axis gets back the spread that it has in Y2.
+    white *= np.sqrt(
+        moments.yy.diagonal() / (np.sum(white * (moments.xx @ white), axis=0) + 1e-100)
+    )
+    return sets.first.forward @ white @ sets.second.back
 
 
 def _sums(sets: Sets, weights: csr_array, rows: np.ndarray) -> list[Floats]:

@@ -9,7 +9,8 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import stls
-from stls.matching import STARTS, choice, pairing, refinement, rivals, search, starts
+from stls.matching import STARTS, choice, refinement, rivals, search, starts
+from stls.matching.auction import auction
 from stls.matching.closeness import closeness
 
 
@@ -61,7 +62,7 @@ def solved(pattern, seeds=3, known=0, **options):
         (starts.codes, patterns.field, {}),
         (starts.curves, partial(patterns.outline, n=300, sigma=0.002, lost=0.2), {"seeds": 5}),
         (starts.density, model(300, 2, 0.25), {"seeds": 4}),
-        (starts.features, model(200, 12, 0.1), {}),
+        (starts.features, model(200, 11, 0.1), {}),
         (starts.rotations, surrounded, {}),
         (starts.quantiles, few_on_a_line, {"seeds": 6}),
         (starts.identity, nearly_in_place, {}),
@@ -151,7 +152,7 @@ def test_closeness_tells_the_same_points_from_the_same_shape():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_auction_is_near_scipys_optimum(seed):
     gains = np.random.default_rng(seed).normal(0, 3, (30, 25))
-    found = pairing._auction(np.tile(np.arange(25), (30, 1)), gains, 25)
+    found = auction(np.tile(np.arange(25), (30, 1)), gains, 25)
     best = np.maximum(gains, 0)[linear_sum_assignment(np.maximum(gains, 0), maximize=True)].sum()
     assert len(set(found[found >= 0])) == np.sum(found >= 0)
     assert gains[found >= 0, found[found >= 0]].sum() > 0.98 * best

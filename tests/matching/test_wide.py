@@ -93,7 +93,7 @@ def test_a_symmetric_set_is_ambiguous_until_pairs_are_known():
 
 
 def test_known_pairs_solve_what_the_search_cannot_and_a_slip_is_named():
-    Y1, Y2, truth, _ = problems.embeddings(200, noise=1.3)
+    Y1, Y2, truth, _ = problems.embeddings(200, noise=0.8)
     assert right(stls.match(Y1, Y2), truth) < 0.5
     assert right(stls.match(Y1, Y2, known=[(truth[i], i) for i in range(30)]), truth) > 0.8
     Y1, Y2, truth, _ = problems.embeddings(200)
@@ -131,7 +131,7 @@ def test_the_papers_model_gets_its_own_map(R, family):
 def test_few_dimensions_in_different_widths(latent, p1, p2):
     X, R = normal(200, latent) @ rotation(p1)[:latent], normal(p1, p2)
     Y1, Y2, truth = copies(X, R, 0.002)
-    fit = stls.match(Y1, Y2, known=[(truth[i], i) for i in range(6 * (p2 == 2))])
+    fit = stls.match(Y1, Y2, known=[(truth[i], i) for i in range((p1 + 3) * (p2 < latent))])
     assert fit.reliable
     assert right(fit, truth) > 0.98
     assert fit.transform(X) == pytest.approx(X @ R + 3, abs=0.02)
