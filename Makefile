@@ -15,6 +15,7 @@ figures: .venv/base
 extras: .venv/base
 	@$(STLS) run estimator
 	@$(STLS) run beyond
+	@$(STLS) run wrong_links
 	@$(STLS) run tls_vs_ols
 	@$(STLS) run cold_start
 	@$(STLS) run scaling
@@ -35,7 +36,7 @@ lint: .venv/dev
 	cd build/lint && ../../$(BIN)/lint-imports --no-cache
 
 benchmarks: .venv/benchmarks
-	for name in solvers exact harness journal assignment recovery trust registration; do \
+	for name in solvers exact harness journal assignment recovery trust registration embeddings regression; do \
 		$(BIN)/python benchmarks/$$name.py || exit; done
 
 .venv/base: pyproject.toml requirements.txt

@@ -15,3 +15,8 @@ def bound_ratio(problem: Problem, fit: Fit) -> float:
         raise InputError("it needs a problem with a covariance")
     bound = tight_bound(len(problem.X), problem.R, problem.covariance, float(np.sum(problem.X**2)))
     return procrustes_loss(problem.X, problem.truth, fit.pairing) / bound if bound else np.nan
+
+
+def coverage(problem: Problem, fit: Fit) -> float:
+    """The share of R's entries that lie in their intervals; NaN for a solver that gives none."""
+    return np.nan if fit.margin is None else float(np.mean(np.abs(fit.R - problem.R) <= fit.margin))

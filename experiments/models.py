@@ -90,6 +90,12 @@ def dependent(E: Floats, problem: Problem, rng: np.random.Generator, rho: float 
     return np.array(np.hsplit(series[np.argsort(order)], 2))
 
 
+@_variant
+def exact_x(E: Floats, problem: Problem, rng: np.random.Generator) -> Floats:
+    """Y1 has no noise, as in ordinary regression."""
+    return np.array([0 * E[0], E[1]])
+
+
 def graphs(
     n: int,
     p: int,

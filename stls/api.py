@@ -6,6 +6,7 @@ from .errors import InputError
 from .files.maps import load_map
 from .fit import Fit, Status
 from .least_squares import TLS, objective, tls
+from .linkage import Regression, regress
 from .maps import Map
 from .matching import match
 from .metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "Map",
     "Problem",
+    "Regression",
     "Status",
     "aloa",
     "alta",
@@ -41,6 +43,7 @@ __all__ = [
     "quadratic_loss",
     "r_error",
     "random_map",
+    "regress",
     "rotation",
     "simulate",
     "tight_bound",

@@ -105,3 +105,8 @@ def as_covariance(values: ArrayLike, p: int) -> Floats:
     if skew > rounding or np.linalg.eigvalsh(covariance)[0] < -rounding:
         raise InputError("covariance must be symmetric and positive semi-definite")
     return covariance
+
+
+def check_seed(seed: object) -> None:
+    if not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")

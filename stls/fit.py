@@ -39,6 +39,7 @@ class Fit:
         map: from `match`, the whole map, which `transform` applies.
         contradicted: from `match`, the rows of Y2 whose known partner the map rules out.
         lower_bound: from `exact`, a value that no pairing's T is below.
+        margin: from a solver that gives intervals, their half-widths about R.
     """
 
     pairing: Pairing
@@ -54,6 +55,7 @@ class Fit:
     map: Map | None = None
     contradicted: Pairing | None = None
     lower_bound: float | None = None
+    margin: Floats | None = None
 
     @property
     def family(self) -> str:

@@ -10,6 +10,7 @@ _OVERRIDES = (
     " other keys: solvers, solver.NAME.OPTION, model, model.OPTION, metrics, replicates, seed,"
     " map, noise, cloud"
 )
+_STATUS = "Exit status: 0 reliable, 3 not reliable, 2 bad input."
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -31,6 +32,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     replay = add("replay", "run one row of results again, in the foreground")
     listing = add("list", "show the experiments, solvers and designs")
     _match_arguments(add("match", "pair the rows of two files"))
+    _regress_arguments(add("regress", "fit a linear model to a file with wrong links"))
 
     run.add_argument("name", help="an experiment, or the path of its YAML file")
     plot.add_argument("names", nargs="*", help="results, by name or path (default: all)")
@@ -91,7 +93,7 @@ def _table_arguments(table: ArgumentParser) -> None:
 
 
 def _match_arguments(match: ArgumentParser) -> None:
-    match.epilog = "Exit status: 0 reliable, 3 not reliable, 2 bad input."
+    match.epilog = _STATUS
     match.add_argument("first", type=_path, help="a table, landmarks, a mesh or word vectors")
     match.add_argument("second", type=_path, help="the same kinds")
     for flag, purpose in {
@@ -113,6 +115,39 @@ def _match_arguments(match: ArgumentParser) -> None:
     mirror = "demand a map that mirrors, or forbid one (default: allow either)"
     match.add_argument("--mirror", action=BooleanOptionalAction, help=mirror)
     match.add_argument("--seed", type=int, default=0, help="for the random starts (default: 0)")
+
+
+def _regress_arguments(regress: ArgumentParser) -> None:
+    regress.epilog = _STATUS
+    regress.add_argument("file", type=_path, help="a table with a row for each link")
+    for flag, purpose in (("--y", "the responses"), ("--x", "the predictors")):
+        regress.add_argument(
+            flag, action="extend", type=_names, required=True, metavar="A,B", help=purpose
+        )
+    blocks = "links go wrong only among rows that agree in these columns"
+    regress.add_argument(
+        "--blocks", action="extend", type=_names, default=[], metavar="A,B", help=blocks
+    )
+    wrong = "the share of wrong links, from 0 to 1 (default: estimate it)"
+    regress.add_argument("--wrong", type=float, metavar="SHARE", help=wrong)
+    noise = "the standard deviation of the errors in the predictors: one, or one for each"
+    regress.add_argument("--x-noise", type=_numbers, metavar="SD", help=noise)
+    regress.add_argument(
+        "--level", type=float, default=0.95, help="of the intervals (default: 0.95)"
+    )
+    regress.add_argument("--id", metavar="COLUMN", help="the id column, or none to number the rows")
+    regress.add_argument(
+        "--out", type=_path, metavar="FILE", help="the corrected links, as CSV or parquet"
+    )
+    regress.add_argument("--plot", type=_path, metavar="FILE", help="a picture, as PNG, PDF or SVG")
+    regress.add_argument("--seed", type=int, default=0, help="for the chain (default: 0)")
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(each) for each in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"must be numbers with commas between, not {text}") from None
 
 
 def _names(text: str) -> list[str]:

@@ -5,14 +5,11 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import ExitStack
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
 
-from stls.atomic import replacing
 from stls.errors import InputError
 from stls.files import known, maps, points, write
 from stls.files.points import PointFile
@@ -20,20 +17,20 @@ from stls.fit import Fit
 from stls.matching import match
 
 from . import progress
-
-NOT_RELIABLE = 3
+from .outputs import NOT_RELIABLE, PICTURES, checked, drafted
 
 _SUFFIXES = {
     "out": write.TABLES,
     "map": (".json",),
     "mapped": (*write.TABLES, write.VECTORS),
-    "plot": (".png", ".pdf", ".svg"),
+    "plot": PICTURES,
 }
 
 
 def main(args: Namespace) -> int:
-    outputs = {flag: path for flag in _SUFFIXES if (path := getattr(args, flag))}
-    _check_outputs(outputs, [path for path in (args.first, args.second, args.known) if path])
+    outputs = checked(
+        args, _SUFFIXES, [path for path in (args.first, args.second, args.known) if path]
+    )
     with progress.stages() as stage:
         stage("reading")
         first, second = _read(args)
@@ -60,25 +57,6 @@ def main(args: Namespace) -> int:
     return 0 if fit.reliable else NOT_RELIABLE
 
 
-def _check_outputs(outputs: dict[str, Path], inputs: list[Path]) -> None:
-    for flag, path in outputs.items():
-        if any(_same(path, other) for other in inputs):
-            raise InputError(f"--{flag} {path} would overwrite an input")
-        if path.is_dir():
-            raise InputError(f"--{flag} {path} is a folder")
-        if path.suffix.lower() not in _SUFFIXES[flag]:
-            raise InputError(f"--{flag} {path} must end in {' or '.join(_SUFFIXES[flag])}")
-    for (flag, path), (other_flag, other) in combinations(outputs.items(), 2):
-        if _same(path, other):
-            raise InputError(f"--{flag} and --{other_flag} name the same file, {path}")
-
-
-def _same(path: Path, other: Path) -> bool:
-    if path.exists() and other.exists():
-        return path.samefile(other)
-    return path.resolve() == other.resolve()
-
-
 def _read(args: Namespace) -> tuple[PointFile, PointFile]:
     ids, columns = args.id or [None], args.columns or [None]
     if max(len(ids), len(columns)) > 2:
@@ -89,9 +67,7 @@ def _read(args: Namespace) -> tuple[PointFile, PointFile]:
 
 
 def _save(fit: Fit, first: PointFile, second: PointFile, outputs: dict[str, Path]) -> None:
-    """Every file is written in full before any takes its name."""
-    with ExitStack() as stack:
-        drafts = {flag: stack.enter_context(replacing(path)) for flag, path in outputs.items()}
+    with drafted(outputs) as drafts:
         for flag, table in (("out", write.pairs), ("mapped", write.mapped)):
             if flag in drafts:
                 write.save_table(table(fit, first, second), drafts[flag])

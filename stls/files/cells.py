@@ -82,9 +82,12 @@ def _spelt(cell: object) -> str | None:
 
 
 def numbers(
-    columns: list[pa.Array], decimal_comma: bool, where: Callable[[int, int], str]
+    columns: list[pa.Array], decimal_comma: bool, where: Callable[[int, int], str], advice: str
 ) -> Floats:
-    """The columns side by side, as float32 if all are. `where` names a cell for a message."""
+    """The columns side by side, as float32 if all are.
+
+    `where` names a cell for a message, and `advice` is for a column that has no number at all.
+    """
     kind = pa.float32() if all(each.type == pa.float32() for each in columns) else pa.float64()
     points = np.stack([_floats(each, kind).to_numpy(zero_copy_only=False) for each in columns]).T
     if not (finite := np.isfinite(points)).all():
@@ -94,7 +97,7 @@ def numbers(
             raise InputError(f"{where(row, k)}: the lists are not all of one length")
         if cell is None or is_value(str(cell)):
             raise InputError(f"{where(row, k)}: a missing or infinite value")
-        hint = "" if finite[:, k].any() else "; name the coordinates with --columns"
+        hint = "" if finite[:, k].any() else f"; {advice}"
         raise InputError(f"{where(row, k)}: {cell!r} is not a number{hint}")
     _check_commas(columns, decimal_comma, where)
     return points

@@ -68,9 +68,10 @@ def _links(ax: Axes, fit: Fit, moved: Floats, Y2: Floats, every: int, size: floa
     partners = moved[fit.pairing[paired]]
     links = np.stack([partners, Y2[paired]], axis=1)
     ax.add_collection(LineCollection(list(links), colors="0.6", linewidths=0.5, zorder=0))
-    ax.scatter(*partners.T, s=size, c=_FIRST, marker="+", linewidths=0.7)
+    ax.scatter(partners[:, 0], partners[:, 1], s=size, c=_FIRST, marker="+", linewidths=0.7)
     dots = ax.scatter(
-        *Y2[paired].T,
+        Y2[paired, 0],
+        Y2[paired, 1],
         s=size,
         c=fit.confidence[paired],
         linewidths=0,
@@ -81,7 +82,15 @@ def _links(ax: Axes, fit: Fit, moved: Floats, Y2: Floats, every: int, size: floa
         ax.autoscale_view()
         ax.set_autoscale_on(False)  # far outliers would squash the pairs
         unpaired = np.vstack([Y2[lone], moved[spares]])
-        ax.scatter(*unpaired.T, s=size, c="0.55", marker="x", linewidths=0.6, label="unpaired")
+        ax.scatter(
+            unpaired[:, 0],
+            unpaired[:, 1],
+            s=size,
+            c="0.55",
+            marker="x",
+            linewidths=0.6,
+            label="unpaired",
+        )
     ax.figure.colorbar(dots, ax=ax, label="Confidence in the pair")
 
 

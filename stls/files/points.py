@@ -32,11 +32,11 @@ def read(path: Path, id_column: str | None = None, columns: str | None = None) -
     table = formats.read(path)
     if not table.columns or len(table.columns[0]) == len(table.unplaced):
         raise InputError(f"{path} has no rows")
-    chosen = [k for name in columns.split(",") for k in _find(path, table, name)] if columns else []
+    chosen = [k for name in columns.split(",") for k in find(path, table, name)] if columns else []
     others = sorted({k for k in range(len(table.columns)) if not _is_padding(table, k)} - {*chosen})
     labels = ids.labels(path, table, others)
     numbered = (id_column or "").strip().casefold() == "none"
-    given = _find(path, table, id_column)[:1] if id_column is not None and not numbered else []
+    given = find(path, table, id_column)[:1] if id_column is not None and not numbered else []
     key = None if numbered else ids.choose(path, table, given or labels, bool(given))
     if key is None and 0 in {*others} - {*labels} and ids.has_counter(path, table, bool(chosen)):
         key, labels = None if numbered else 0, [0, *labels]
@@ -49,6 +49,7 @@ def read(path: Path, id_column: str | None = None, columns: str | None = None) -
         [table.columns[k].take(placed) if table.unplaced else table.columns[k] for k in chosen],
         table.decimal_comma,
         lambda row, k: table.where(path, placed[row], chosen[k]),
+        "name the coordinates with --columns",
     )
     axes = [table.names[k] if table.names else f"x{j}" for j, k in enumerate(chosen)]
     if key is None:
@@ -102,7 +103,7 @@ def _axes(path: Path, table: Table, places: list[int]) -> list[int]:
     return [places[k] for k in found]
 
 
-def _find(path: Path, table: Table, wanted: str) -> list[int]:
+def find(path: Path, table: Table, wanted: str) -> list[int]:
     """By name in any letter case, then as a column of lists, then by position from 0."""
     names = [table.name(k) for k in range(len(table.columns))]
     wanted, folded = wanted.strip(), [name.casefold() for name in names]

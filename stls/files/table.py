@@ -37,7 +37,7 @@ class Table(NamedTuple):
 
 def check_limits(path: Path, rows: int, numeric: int, names: list[str] | None) -> None:
     """Before the cells are read. Measurements beside named coordinates do not count."""
-    check_size(rows, 1 if names and names_axes(names) else numeric - 1, str(path))
+    check_size(rows, 1 if names and names_axes(names) else numeric - 1, str(path), text.MAX_ROWS)
 
 
 def of_array(array: NDArray[Any]) -> list[pa.Array]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..matching.inputs import MAX_ROWS
+from ..linkage.inputs import MAX_ROWS
 from .cells import NUMBER
 
 Lines = dict[int, str]  # by number, from 1
@@ -18,7 +18,7 @@ Lines = dict[int, str]  # by number, from 1
 BREAK = "\r"  # parts the cells of a tokenised line: reading has turned every other into \n
 # How far each is trusted: tabs never occur within a cell, and blanks often do.
 _SEPARATORS = {"\t": 2, ";": 1, "|": 1, ",": 1, " ": 0}
-_MAX_BYTES, _MAX_LINES = 2**29, 3 * MAX_ROWS
+_MAX_BYTES, _MAX_LINES = 2**29, MAX_ROWS + 10_000
 _MAX_CELL, _MAX_BREAKS = 100_000, 100  # the csv module refuses a much longer cell
 is_filled = re.compile(r'[^\s,;|"\x1a]').search
 

@@ -15,7 +15,7 @@ from .sets import Sets
 from .similarity import Singles, unit, unviewed, view
 
 _STEPS, _AXES, _BLOCK = 30, 128, 2**19
-# Nats for each standard deviation: of the affinity alone, of it as it starts to fade, and of scores.
+# Nats for each standard deviation: of the affinity alone, of it as it fades, and of the scores.
 _FIRST_TRUST, _TRUST, _SHARPNESS = 3.0, 1.8, (2.5, 5.0)
 # The share of a row's own pair that is left out of its prediction. With all, pairs oscillate.
 _LEFT_OUT = 0.5

@@ -1,6 +1,6 @@
 """The probability that each pair is right under one map, by sampling pairings from the posterior.
 
-A Metropolis chain swaps the partners of neighbouring rows (Dellaert and others 2003), and draws the
+A Metropolis chain swaps the partners of neighbouring rows, and draws the
 noise's scale anew after each sweep. Belief propagation would be as quick, but is sure of itself in
 exactly the two-row toss-ups that matter.
 """
@@ -11,8 +11,9 @@ from ..assignment.scan import squared_distance
 from ..checks import Floats, Pairing
 from ..jit import reordering_kernel
 from . import neighbours
-from .noise import decay, pull
+from .noise import pull
 from .pairing import Odds
+from .swaps import cost, swap
 
 _NEIGHBOURS, _WITNESSES = 10, 1000
 _MAX_SWEEPS, _MIN_SWEEPS, _WORK = 450, 60, 24_000_000
@@ -77,35 +78,12 @@ def _movable(
         for other in rows[1:]:
             own, others = (rows[0], other), (partners[rows[0]], partners[other])
             (i, k), (j, m) = (own, others) if of_y else (others, own)
-            if max(others) >= 0 and _rise(X, Y, widths, degrees, 1.0, i, j, k, m) < _HOPELESS:
+            if max(others) >= 0 and cost(X, Y, widths, degrees, 1.0, i, j, k, m) < _HOPELESS:
                 for t in range(len(rows)):
                     kept[size, t] = rows[t]
                 size += 1
                 break
     return kept[:size]
-
-
-@reordering_kernel
-def _rise(
-    X: Floats,
-    Y: Floats,
-    widths: Floats,
-    degrees: float,
-    scale: float,
-    i: int,
-    j: int,
-    k: int,
-    m: int,
-) -> float:
-    """The fall in log likelihood if the pairs (i, j) and (k, m) swap. A row of -1 is absent."""
-    rise = 0.0
-    for row, partner, sign in ((i, m, 1), (k, j, 1), (i, j, -1), (k, m, -1)):
-        if row >= 0 and partner >= 0:
-            square = squared_distance(Y, row, X, partner) / (widths[partner] * scale)
-            rise += sign * decay(square, degrees, Y.shape[1])
-    if min(i, k) < 0 <= min(j, m):  # a row of X takes the other's place, and has its own width
-        rise += Y.shape[1] / 2 * np.log(widths[m] / widths[j]) * (1 if k < 0 else -1)
-    return rise
 
 
 @reordering_kernel
@@ -142,13 +120,8 @@ def _chain(
                 draw *= swaps_x.shape[1] - 1
                 j, m = swaps_x[t - len(swaps_y), 0], swaps_x[t - len(swaps_y), 1 + int(draw)]
                 i, k = owners[j], owners[m]
-            rise = _rise(X, Y, widths, degrees, scale, i, j, k, m)
-            if rise <= 0 or (rise < 20 and draw % 1 < np.exp(-rise)):
-                for a, b in ((i, m), (k, j)):
-                    if a >= 0:
-                        partners[a] = b
-                    if b >= 0:
-                        owners[b] = a
+            rise = cost(X, Y, widths, degrees, scale, i, j, k, m)
+            swap(rise, draw % 1, i, j, k, m, partners, owners)
         total, plain, count = 0.0, 0.0, 0
         for i in witnesses:
             if partners[i] >= 0:

@@ -55,7 +55,7 @@ class Frame:
         return Frame(self.centre, forward.T, back, spreads)
 
     def within(self, white: Floats) -> "Frame":
-        """The principal frame of some of its white rows, taken at their lengths before whitening."""
+        """The principal frame of some of its white rows, at their lengths before whitening."""
         found, lengths = principal(white * self.lengths.astype(white.dtype)), self.lengths
         forward, back = found.forward * lengths[:, None], found.back / lengths
         return Frame(found.centre / lengths, forward, back, found.spreads)

@@ -83,7 +83,7 @@ def refine(sets: Sets, start: Start, found: Sequence[Hypothesis] = ()) -> HeldOu
     axes = int(np.flatnonzero(R.any(axis=0)).max(initial=0)) + 1
     moved, y = (sets.viewed(own, sets.second) for own in (sets.X @ R[:, :axes], sets.Y[:, :axes]))
     assignment, _, soft = _soft(best(moved, y, CANDIDATES, csr_array((len(moved), len(y)))))
-    leader = found[0].evidence / 3 if found and found[0].genuine else 0
+    leader = found[0].evidence / 3 if found and found[0].genuine else SETTINGS.convincing
     steps: list[HeldOutHypothesis] = []
     while len(steps) < _STEPS:
         steps.append(new := _weighed(sets, _rescored(sets, soft * fitted), len(steps) + 1))
@@ -172,13 +172,22 @@ def _weighed(sets: Sets, candidates: Best, steps: int) -> HeldOutHypothesis:
     R = unviewed(
         (x.T * ~sets.held_out) @ (soft @ y), sets.first, sets.second, SETTINGS.scored_power
     )
-    nothing = np.zeros((0, p))
+    # The sums that only EM's least squares reads are left empty.
+    count, empty = float(chances.sum()), np.zeros((0, p))
     partners = np.where(chances > 0.5, assignment.partners, -1)
-    count = float(chances.sum())
-    pairs = Pairs(chances, partners, nothing, weights, weights, nothing, 1, count, count, 0)
-    estimate = Estimate(Map.affine(R, 0), nothing, nothing, np.ones(n1))
-    noise = Noise(np.eye(p) / 100, np.inf, 10 * np.eye(p), 0.01)
-    free, inside = np.maximum(1 - soft.sum(axis=0), 0), (np.ones(n, bool) for n in (n1, n2))
-    met = int(np.count_nonzero(assignment.partners[sets.known_rows[0]] == sets.known_rows[1]))
-    common = sets, estimate, noise, pairs, free, *inside, float(scores.sum()), scores, steps, met
-    return HeldOutHypothesis(*common, assignment, soft)
+    known_x, known_y = sets.known_rows
+    return HeldOutHypothesis(
+        sets,
+        Estimate(Map.affine(R, 0), empty, empty, np.ones(n1)),
+        Noise(np.eye(p) / 100, np.inf, 10 * np.eye(p), 0.01),
+        Pairs(chances, partners, empty, weights, weights, empty, 1, count, count, 0),
+        np.maximum(1 - soft.sum(axis=0), 0),
+        np.ones(n1, bool),
+        np.ones(n2, bool),
+        float(scores.sum()),
+        scores,
+        steps,
+        int(np.count_nonzero(assignment.partners[known_x] == known_y)),
+        assignment,
+        soft,
+    )

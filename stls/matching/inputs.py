@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, Pairing, as_points
+from ..checks import Floats, Pairing, as_points, check_seed
 from ..errors import InputError, require
 from . import frame
 from .families import FAMILIES
@@ -34,8 +34,7 @@ def checked(
         raise InputError(f"mirror must be None, False or True, not {mirror!r}")
     if mirror and family == "translation":
         raise InputError("a translation cannot mirror: choose the family rigid")
-    if not (isinstance(seed, int | np.integer) and seed >= 0):
-        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
+    check_seed(seed)
     Y1, Y2 = as_points(Y1, "Y1", single=True), as_points(Y2, "Y2", single=True)
     p1, p2 = Y1.shape[1], Y2.shape[1]
     if p1 != p2 and (family in LINEAR[:-1] or mirror is not None):
@@ -44,7 +43,7 @@ def checked(
             f"{what} needs Y1 and Y2 to have the same number of columns, not {p1} and {p2}"
         )
     for points, name in ((Y1, "Y1"), (Y2, "Y2")):
-        check_size(*points.shape, name)
+        check_size(len(points), points.shape[1], name)
         _check_rows(name, len(points), family, min(p1, p2), rank=1)
     return Y1, Y2, _known(known, len(Y1), len(Y2))
 
@@ -105,9 +104,9 @@ def prepared(
     return Sets(*rows, first, second, family, mirror, wide=wide), order1, order2
 
 
-def check_size(rows: int, columns: int, name: str) -> None:
+def check_size(rows: int, columns: int, name: str, max_rows: int = MAX_ROWS) -> None:
     for size, limit, what in (
-        (rows, MAX_ROWS, "rows"),
+        (rows, max_rows, "rows"),
         (columns, MAX_COLUMNS, "columns"),
         (rows * columns, MAX_VALUES, "values"),
     ):

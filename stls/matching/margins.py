@@ -1,6 +1,6 @@
 """Which rows of wide sets are partners, and which are only alike.
 
-A pair's margin is its score over those of its rows' next-best candidates (Artetxe and Schwenk 2019).
+A pair's margin is its score over those of its rows' next candidates (Artetxe and Schwenk 2019).
 No noise model knows how large a margin a near-synonym can earn, so margins are compared with those
 of decoys, which are pairs known to be false (Elias and Gygi 2007).
 """
@@ -21,6 +21,8 @@ _LEVELS = np.array([0.5, 0.65, 0.8, 0.95])
 _SIGNIFICANT, _BLUR = 3.7, 0.7
 # Among normal scores, a winner's margin is this many times its runner-up's.
 _ORDER = 1.8
+# False pairs are fitted and their decoys are not, so a decoy stands for this many.
+_FITTED = 1.6
 
 
 class Assignment(NamedTuple):
@@ -67,7 +69,7 @@ def chances(assignment: Assignment) -> Floats:
     low = np.count_nonzero(margins <= (middle := np.median(decoys)))
     found = (margins > np.quantile(decoys, 0.8)) + 1e-6
     for _ in range(3):
-        share = (low + 1) / (found @ (decoys <= middle) + 1)
+        share = _FITTED * (low + 1) / (found @ (decoys <= middle) + 1)
         weights = np.concatenate([np.ones(len(margins)), share * found + 1e-9, [min(share, 1)]])
         real = np.empty(len(order))
         real[order] = isotonic_regression(order < len(margins), weights=weights[order]).x
@@ -82,7 +84,7 @@ def closeness(margins: Floats, runners_up: Floats, decoys: Floats) -> Closeness:
     have near-synonyms. Runners-up show what noise alone would give.
     """
     # A map blurs what sets a pair apart, so the decoys are blurred until the highest margins agree.
-    blur = np.clip(np.quantile(margins, 0.95) / max(np.quantile(decoys, 0.95), 1e-9), _BLUR, 1)
+    blur = np.clip(np.quantile(margins, 0.95) / (abs(np.quantile(decoys, 0.95)) + 1e-9), _BLUR, 1)
     by_noise = _ORDER * np.quantile(runners_up, _LEVELS)
     bars = np.maximum(blur * np.quantile(decoys, _LEVELS), by_noise)
     beating = np.mean(margins[:, None] > bars, axis=0)

@@ -1,4 +1,4 @@
-"""From the winning hypothesis to the answer: the final pairs, and their map in the caller's units."""
+"""From the winning hypothesis to the answer: the pairs, and the map in the caller's units."""
 
 from collections.abc import Callable
 from dataclasses import replace

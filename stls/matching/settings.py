@@ -15,7 +15,7 @@ class Settings:
     """The least noise, in white units: EM's sums of squares cannot resolve much less."""
 
     wide_rank: int = 32
-    """With more axes, real noise is too far from any model, and maps are judged on held-out rows."""
+    """With more axes, real noise is far from any model, so maps are judged on held-out rows."""
     least_wide_rows: int = 24
     """With fewer, too few can be held out to tell a map from chance."""
     wide_part_rows: int = 3400

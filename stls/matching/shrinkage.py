@@ -42,7 +42,7 @@ def final_map(sets: Sets, weights: csr_array) -> Shrunk:
         ridge = lower
         errors["affine"] = _error(sets, _affine(sets, trained, ridge), trained, held_out)
         lower = max(
-            _PRIOR * errors["affine"] ** 2 * len(trained.x) / max(fitted[0], 1), _LEAST_RIDGE
+            _PRIOR * errors["affine"] ** 2 * len(trained.x) / max(float(fitted[0]), 1), _LEAST_RIDGE
         )
     bar = _TOLERANCE * min(errors.values()) + _ROUNDING
     family = next(each for each in errors if errors[each] <= bar)
@@ -79,7 +79,7 @@ def _isometries(sets: Sets, trained: Moments, held_out: Moments) -> Iterator[tup
 
 
 def _affine(sets: Sets, moments: Moments, ridge: float) -> Floats:
-    """Each canonical pair counts by the root of its correlation, which finds new rows' partners best."""
+    """Canonical pairs count by the roots of their correlations, which suits new rows best."""
     Lx, Ly = (
         np.linalg.cholesky(scatter + np.diag(ridge * (np.median(own.lengths) / own.lengths) ** 2))
         for scatter, own in ((moments.xx, sets.first), (moments.yy, sets.second))

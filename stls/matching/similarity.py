@@ -70,7 +70,7 @@ def profile(rows: Singles) -> Floats:
     return (both - both.mean(axis=0)) / (both.std(axis=0) + 1e-3)
 
 
-def best(A: Singles, B: Singles, k: int, extra: csr_array) -> Best:
+def best(A: Floats, B: Floats, k: int, extra: csr_array) -> Best:
     """Of `A @ B.T + extra`, k for each row. Entries are about the size of cosines."""
     k, height = min(k, len(B)), max(_BLOCK // len(B), 256)
     columns, highest = np.zeros((len(A), k), np.int64), np.zeros((len(A), k), np.int32)

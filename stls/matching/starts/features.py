@@ -22,7 +22,8 @@ _NOISE = (0.28, 0.4, 0.2)
 
 def features(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
     if sets.wide:  # the first thing to try if axes are alike, and else the last
-        if effort == (0 if sets.even else 2) and min(len(sets.X), len(sets.Y)) > 1.5 * sets.rank:
+        turn, rows_an_axis = (0, 1.5) if sets.even else (2, 8)
+        if effort == turn and min(len(sets.X), len(sets.Y)) > rows_an_axis * sets.rank:
             yield _annealed(sets, rng)
         return
     # In the plane all rotations can be tried, and in space these are worth one try.
@@ -43,7 +44,7 @@ def features(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Star
 
 
 def _annealed(sets: Sets, rng: np.random.Generator) -> Start:
-    B, A = _comparable_features(*(np.clip(own, -6, 6) for own in (sets.X, sets.Y)), _NOISE[0], rng)
+    B, A = _comparable_features(sets.X.clip(-6, 6), sets.Y.clip(-6, 6), _NOISE[0], rng)
     A, B = A.astype(np.float32), B.astype(np.float32)
     return anneal(
         sets, A @ B.T - (np.sum(A**2, axis=1)[:, None] + np.sum(B**2, axis=1)) / 2, sets.rank, 0

@@ -1,0 +1,2 @@
+function: stls.experiments.metrics.coverage
+label: Coverage of 95% intervals

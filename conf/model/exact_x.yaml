@@ -1,0 +1,2 @@
+function: stls.experiments.models.exact_x
+label: Exact X

@@ -1,0 +1,25 @@
+"""Library functions that need wrapping to serve as solvers."""
+
+from stls.checks import Floats
+from stls.fit import Fit, Status
+from stls.least_squares import objective
+from stls.linkage import regress
+
+
+def regression(
+    Y1: Floats, Y2: Floats, seed: int, wrong: float | None = None, x_noise: float = 0
+) -> Fit:
+    """`regress` of Y2 on Y1, with the row order as the links. `wrong=0` is least squares."""
+    found = regress(Y1, Y2, x_noise=x_noise, wrong=wrong, seed=seed)
+    return Fit(
+        found.pairing,
+        found.coef,
+        found.intercept,
+        objective(Y1[found.pairing], Y2),
+        -1,
+        Status.CONVERGED,
+        found.confidence,
+        reliable=found.reliable,
+        reason=found.reason,
+        margin=found.high - found.coef,
+    )

@@ -1,0 +1,183 @@
+"""The three ways in which links go wrong, and how each is fitted."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from ..checks import Floats, Pairing
+from ..matching import match
+from ..matching.noise import Noise
+from ..model import polar
+from . import chain, links, moments
+from .estimate import Estimate, averaged, least_squares, outer, unattenuated
+from .inputs import Linked
+from .misfit import misfit
+from .mixture import Mixture, Model
+from .scales import Scale, scales
+
+_SWEEPS = 200
+# With more loose rows than this within the noise of each other, none can be linked anew.
+_CROWD = 20
+# A response is discrete if two rows agree this often, as with 15 values that are equally common.
+_TIES = 1 / 15
+# The share has a normal estimate if it beats none by this many nats, and has this standard error.
+_CLEAR, _PRECISE = 8, 0.06
+# A priori no link is wrong with this chance, and otherwise the share is beta(1, 3).
+_NONE = 0.6
+# The largest standard error of the share of right links, relative to it, for intervals to hold.
+_VAGUE = 0.25
+# Neither scale is true, so one leads only by its gain in likelihood over this many nats a row.
+_TEMPER = 0.005
+# The squared bias of a coefficient, over the noise's variance and the misfit, as on real tables.
+_BIAS = 0.12
+_LEAST_DRAWS = 12
+
+
+class Fitted(NamedTuple):
+    """`doubt` says why the intervals cannot be trusted, and is empty if they can."""
+
+    estimate: Estimate
+    pairing: Pairing
+    confidence: Floats
+    wrong: float
+    doubt: str = ""
+    likelihood: float = 0
+    misfit: float = 0
+
+
+def fit(data: Linked, seed: int) -> Fitted:
+    rng, n = np.random.default_rng(seed), len(data.X)
+    loose = None if data.wrong is None else moments.loose_share(data.sizes, data.wrong)
+    if loose == 0 or data.sizes.max() == 1:
+        return Fitted(unattenuated(data, _as_linked(data)), np.arange(n), np.ones(n), 0)
+    if not data.blocks.any() and loose == 1:
+        return _all_shuffled(data, seed, rng)
+    case = _in_blocks if data.blocks.any() else _anywhere
+    fits = [case(data, scale, loose, rng) for scale in scales(data.Y, data.Y @ data.y.back, rng)]
+    weights = softmax([each.likelihood / (1 + _TEMPER * n) - k for k, each in enumerate(fits)])
+    estimate = unattenuated(data, averaged([each.estimate for each in fits], weights))
+    found = fits[weights.argmax()]._replace(estimate=estimate)
+    discrete = [data.y.names[k] for k in np.flatnonzero(data.ties > _TIES)]
+    # A wrong model moves the estimate through the doubtful links alone.
+    noise = np.maximum(np.sum(data.y.back**2, axis=0) - np.sum(estimate.coef**2, axis=0), 0)
+    doubtful = np.mean(1 - found.confidence)
+    bias = (
+        _BIAS
+        * max(found.misfit, fits[0].misfit)
+        * doubtful**0.5
+        * noise[:, None, None]
+        * np.eye(data.X.shape[1])
+    )
+    if safe := moments.by_means(data, loose or 1, data.x_noise):
+        estimate = safe if found.doubt else moments.reconciled(estimate, safe, bias)
+        return found._replace(estimate=estimate, doubt="")
+    if discrete:
+        doubt = f"{discrete[0]!r} takes few values, which passes for wrong links; give their share"
+        found = found._replace(doubt=doubt)
+    return found._replace(estimate=estimate._replace(covariance=estimate.covariance + bias))
+
+
+def _as_linked(data: Linked) -> Estimate:
+    Y = data.Y @ data.y.back
+    coef = data.X.T @ Y / len(Y)
+    return least_squares(data, coef, (Y - data.X @ coef) ** 2)
+
+
+def _anywhere(data: Linked, scale: Scale, loose: float | None, rng: np.random.Generator) -> Fitted:
+    """The mixture, and then the chain if the noise is low enough for rows to be linked anew."""
+    model, (n, q) = Model(data, scale), data.Y.shape
+    mixture = model.fit(loose)
+    clear = bool(loose) or mixture.likelihood > model.fit(0).likelihood + _CLEAR
+    if clear and mixture.noise.variance ** (q / 2) * max(n * mixture.share, 5 * _CROWD) < _CROWD:
+        return _drawn(data, scale, _start(mixture, loose, rng), rng)._replace(
+            likelihood=mixture.likelihood
+        )
+    estimate, error = model.estimate(mixture, loose is None)
+    chances, share = mixture.chances, mixture.share
+    if not clear or error > _PRECISE:  # average over the share
+        fits = model.path(mixture)
+        shares = np.array([each.share for each in fits])
+        prior = -np.diff((1 - np.r_[0, (shares[1:] + shares[:-1]) / 2, shares[-1] + 1e-3]) ** 3) * (
+            1 - _NONE
+        )
+        prior[0] += _NONE
+        weights = softmax(np.log(prior) + [each.likelihood for each in fits])
+        used = np.flatnonzero(weights > 0.003)
+        estimates = [model.estimate(fits[k], False)[0] for k in used]
+        estimate = averaged(estimates, weights[used] / weights[used].sum())
+        chances, share = weights @ [each.chances for each in fits], float(weights @ shares)
+        error = float(np.sqrt(weights @ (shares - share) ** 2))
+    doubt = "the signal is too weak to tell how many links are wrong; give their share"
+    return Fitted(
+        estimate,
+        np.arange(n),
+        chances,
+        share,
+        doubt * bool(error > _VAGUE * (1 - share)),
+        mixture.likelihood,
+        misfit(data.X, scale.Y, chances),
+    )
+
+
+def _in_blocks(data: Linked, scale: Scale, loose: float | None, rng: np.random.Generator) -> Fitted:
+    if loose != 1 and (loose or moments.links_tell(data)):
+        return _drawn(data, scale, _start(Model(data, scale).fit(None), loose, rng), rng)
+    safe = moments.by_means(data, 1, 0 * data.x_noise)
+    coef = (safe or _as_linked(data)).coef @ data.y.forward @ (data.Y.T @ scale.Y / len(data.Y))
+    found = _drawn(data, scale, _all_loose(data, coef), rng)
+    doubt = "the blocks are too few or too alike to tell the coefficients from a shuffled file"
+    return found if safe else found._replace(doubt=doubt)
+
+
+def _all_shuffled(data: Linked, seed: int, rng: np.random.Generator) -> Fitted:
+    """The paper's problem. The chain can wander from a weak mode, so it gives only the width."""
+    X, Y = data.X @ data.x.back, data.Y @ data.y.back
+    matched = match(X, Y, seed)
+    white = data.x.back @ matched.R @ data.y.forward
+    paired = matched.pairing >= 0
+    coef = np.linalg.lstsq(data.X[matched.pairing[paired]], data.Y[paired])[0]
+    sweeps = _SWEEPS * int(np.clip(12_000 // len(X), 1, 12))
+    draws = chain.sample(
+        data, Scale(data.Y, np.zeros(len(X))), _all_loose(data, coef, 1e-10), sweeps, rng
+    )
+    estimate = unattenuated(data, draws.estimate)
+    if X.shape[1] == Y.shape[1]:
+        # Between white sets, total least squares is the nearest rotation.
+        gaps = estimate.coef - polar(draws.coefs).mean(axis=0) @ data.y.back
+        if data.x_noise.any():
+            estimate = estimate._replace(coef=white @ data.y.back + gaps)
+        else:  # X may be as noisy as Y, or exact
+            estimate = Estimate(white @ data.y.back, estimate.covariance + outer(gaps / 2))
+    pairing, confidence = links.corrected(draws.pairings, data.blocks)
+    doubt = "" if matched.reliable else str(matched.reason).partition("; give")[0]
+    return Fitted(estimate, pairing, confidence, 1 - 1 / len(X), doubt)
+
+
+def _start(mixture: Mixture, loose: float | None, rng: np.random.Generator) -> chain.Start:
+    rows = rng.random(len(mixture.chances)) > mixture.chances
+    share = loose or float(np.clip(mixture.share, 0.01, 0.95))
+    return chain.Start(mixture.coef[:-1], mixture.noise, rows, share, loose is not None)
+
+
+def _all_loose(data: Linked, coef: Floats, floor: float = 0.05) -> chain.Start:
+    """The noise is what the coefficients leave of Y's variance, which no shuffle changes."""
+    variances, axes = np.linalg.eigh(np.eye(coef.shape[1]) - coef.T @ coef)
+    noise = Noise.of(axes * np.maximum(variances, floor) @ axes.T)
+    return chain.Start(coef, noise, np.ones(len(data.X), bool), 1, True)
+
+
+def _drawn(data: Linked, scale: Scale, start: chain.Start, rng: np.random.Generator) -> Fitted:
+    draws = chain.sample(data, scale, start, _SWEEPS * int(np.clip(1000 // len(data.X), 1, 4)), rng)
+    wrong = float(np.mean(draws.pairings != np.arange(len(data.X))))
+    doubt = "the chain over pairings did not settle; give the share of wrong links"
+    pairing, confidence = links.corrected(draws.pairings, data.blocks)
+    return Fitted(
+        draws.estimate,
+        pairing,
+        confidence,
+        wrong,
+        doubt * (draws.effective < _LEAST_DRAWS),
+        draws.likelihood,
+        misfit(data.X[draws.pairings[-1]], scale.Y, np.ones(len(data.X))),
+    )

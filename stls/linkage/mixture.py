@@ -1,0 +1,211 @@
+"""Each link on its own: right, or a random response (Slawski, Diao and Ben-David 2021).
+
+    y | x  ~  (1 - share) t(y - x B; covariance, degrees)  +  share density(y)
+
+Heavy tails would pass for wrong links, so the degrees are learnt. The coefficients returned are not
+the t's, but least squares weighted by the chance of each link, so that they keep the usual target.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtri
+
+from ..checks import Floats
+from ..matching.noise import Noise, decay, pull
+from ..model import matrix_power
+from .estimate import Estimate
+from .inputs import Linked
+from .scales import Scale
+
+_DEGREES = (np.inf, 20, 10, 6, 4, 3)
+# Heavy tails must gain this many nats over the normal, since they blur the share.
+_TAILS = 2
+_SHARES = (0, 0.003, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+_STEPS, _TOLERANCE = 60, 3e-3
+_BLOCK = 4096
+_FLOOR = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """In white units. `coef` has the intercept as its last row; `chances` are of right links."""
+
+    coef: Floats
+    noise: Noise
+    share: float
+    chances: Floats
+    squares: Floats
+    likelihood: float
+
+
+def log_density(noise: Noise, squares: Floats) -> Floats:
+    return noise.log_peak - decay.py_func(squares, noise.degrees, len(noise.covariance))
+
+
+def best_degrees(noise: Noise, squares: Floats, merit: Callable[[Floats], float]) -> Noise:
+    """The tails whose log densities have the most merit, with the middle residual kept in place."""
+    q = len(noise.covariance)
+    middles = {v: fdtri(q, min(v, 1e6), 0.7) for v in _DEGREES}
+    factors = {v: middles[noise.degrees] / middles[v] for v in _DEGREES}
+    noises = {v: noise.scaled(factors[v])._replace(degrees=v) for v in _DEGREES}
+    merits = {
+        v: merit(log_density(noises[v], squares / factors[v])) - _TAILS * (v < np.inf)
+        for v in _DEGREES
+    }
+    return noises[max(merits, key=merits.__getitem__)]
+
+
+class Model:
+    def __init__(self, data: Linked, scale: Scale) -> None:
+        self.data, (self.Y, self.marginal) = data, scale
+        self.design = np.column_stack([data.X, np.ones(len(data.X))])
+
+    def fit(self, share: float | None) -> Mixture:
+        """At this share, or the likeliest."""
+        coef, q = self.design.T @ self.Y / len(self.Y), self.Y.shape[1]
+        # Wrong links shrink least squares by their share, which the signal's size limits.
+        signal = np.linalg.norm(coef, 2)
+        guesses = [share] if share is not None else [0.3 * (1 - signal), 1 - signal / 0.85]
+        fits = []
+        for guess in np.clip(guesses, 0.02 * (share is None), 0.98):
+            start = coef / max(1 - guess, signal)
+            values, axes = np.linalg.eigh(np.eye(q) - start.T @ start)
+            noise = Noise.of(axes * np.maximum(values, 0.02) @ axes.T)
+            fits.append(self._climb(self._weighed(start, noise, guess), share is None))
+        best = max(fits, key=lambda each: each.likelihood)
+        tailed = self._weighed(best.coef, best.noise._replace(degrees=6), best.share)
+        for _ in range(3):
+            tailed = self._climb(tailed, share is None)
+            noise = best_degrees(
+                tailed.noise, tailed.squares, lambda own: self._mixed(own, tailed.share)[1]
+            )
+            if noise.degrees in (tailed.noise.degrees, np.inf):
+                break
+            tailed = self._weighed(tailed.coef, noise, tailed.share)
+        return tailed if tailed.likelihood > best.likelihood + _TAILS else best
+
+    def path(self, like: Mixture) -> list[Mixture]:
+        """The fits at rising shares from none, until they have become unlikely."""
+        fits = [like]
+        for share in _SHARES:
+            start = fits[-1].coef * (1 - fits[-1].share) / (1 - share)
+            fits.append(self._climb(self._weighed(start, fits[-1].noise, share), False))
+            if share > like.share and fits[-1].likelihood < like.likelihood - 6:
+                break
+        return fits[1:]
+
+    def _mixed(self, own: Floats, share: float) -> tuple[Floats, float]:
+        """The chance that each link is right, and the log likelihood ratio to unrelated files."""
+        right = (1 - share) * np.exp(np.minimum(own - self.marginal, 600))
+        total = right + (share + 1e-300)
+        return right / total, float(np.log(total).sum())
+
+    def _weighed(self, coef: Floats, noise: Noise, share: float) -> Mixture:
+        residuals = (self.Y - self.design @ coef) @ noise.whitener
+        squares = np.einsum("ij,ij->i", residuals, residuals)
+        chances, likelihood = self._mixed(log_density(noise, squares), share)
+        return Mixture(coef, noise, share, chances, squares, likelihood)
+
+    def _step(self, last: Mixture, free: bool) -> Mixture:
+        """Of EM."""
+        (n, q), degrees = self.Y.shape, last.noise.degrees
+        weights = last.chances * pull.py_func(last.squares, degrees, q) + 1e-12
+        weighted = self.design.T * weights
+        coef = np.linalg.solve(weighted @ self.design, weighted @ self.Y)
+        residuals, count = self.Y - self.design @ coef, last.chances.sum()
+        scatter = residuals.T * weights @ residuals + _FLOOR * n * np.eye(q)
+        freedom = weights.sum() * max(1 - (len(coef) + q) / count, 0.2)
+        return self._weighed(
+            coef, Noise.of(scatter / freedom, degrees), 1 - count / n if free else last.share
+        )
+
+    def _climb(self, fit: Mixture, free: bool) -> Mixture:
+        """EM, with the extrapolation of Varadhan and Roland (2008), as it crawls on a weak signal."""
+        for _ in range(_STEPS):
+            once = self._step(fit, free)
+            twice = self._step(once, free)
+            a, b, c = (
+                np.r_[each.coef.ravel(), each.noise.covariance.ravel(), each.share]
+                for each in (fit, once, twice)
+            )
+            first, second = b - a, c - 2 * b + a
+            length = min(np.linalg.norm(first) / (np.linalg.norm(second) + 1e-300), 100)
+            while length > 1.2:
+                far = a + 2 * length * first + length**2 * second
+                coef, covariance = (
+                    far[: fit.coef.size],
+                    far[fit.coef.size : -1].reshape(fit.noise.covariance.shape),
+                )
+                if 0 < far[-1] < 1 and np.linalg.eigvalsh(covariance)[0] > _FLOOR / 2:
+                    noise = Noise.of(covariance, fit.noise.degrees)
+                    leap = self._step(
+                        self._weighed(coef.reshape(fit.coef.shape), noise, far[-1]), free
+                    )
+                    if leap.likelihood > twice.likelihood:
+                        twice = leap
+                        break
+                length /= 3
+            gain, fit = abs(twice.likelihood - fit.likelihood), twice
+            if gain < _TOLERANCE:
+                break
+        return fit
+
+    def estimate(self, fit: Mixture, free: bool) -> tuple[Estimate, float]:
+        """By the sandwich of the stacked estimating equations; and the share's standard error."""
+        (n, q), k, w, v = self.Y.shape, len(fit.coef), fit.chances, fit.noise.degrees
+        weighted = self.design.T * (w + 1e-12)
+        bread = np.linalg.inv(weighted @ self.design)
+        coef = bread @ weighted @ self.data.Y
+        pulls = pull.py_func(fit.squares, v, q)
+        # The scores of the noise's scale and tails, and of the log odds of a right link.
+        more = [(pulls * fit.squares - q) / 2]
+        if v < np.inf:
+            more.append(
+                log_density(fit.noise._replace(degrees=v * 1.01), fit.squares)
+                - log_density(fit.noise, fit.squares)
+            )
+        nuisance = np.column_stack(more)
+        nuisance -= w @ nuisance / w.sum()
+        nuisance /= np.sqrt(w @ nuisance**2 / w.sum()) + 1e-100
+        d = k * q + nuisance.shape[1] + 1
+
+        def blocks() -> Iterator[tuple[Floats, Floats, Floats]]:
+            for first in range(0, n, _BLOCK):
+                rows = slice(first, first + _BLOCK)
+                x, y = self.design[rows], self.Y[rows]
+                own = (y - x @ fit.coef) @ fit.noise.whitener * pulls[rows, None]
+                scores = np.hstack([_products(own, x), nuisance[rows], np.ones((len(x), 1))])
+                leverages = np.minimum(w[rows] * np.einsum("ij,ij->i", x @ bread, x), 0.9)
+                errors = (
+                    (self.data.Y[rows] - x @ coef) @ self.data.y.back / (1 - leverages[:, None])
+                )
+                yield w[rows, None], scores, _products(errors, x @ bread)
+
+        slope = w @ (pulls * (1 - 2 * fit.squares / (q * (v + fit.squares)))) / w.sum()
+        information, coupling = np.zeros((d, d)), np.zeros((k * q, d))
+        information[: k * q, : k * q] = np.kron(np.eye(q), slope * weighted @ self.design)
+        information[k * q : -1, k * q : -1] = nuisance.T * w @ nuisance
+        information[-1, -1] = n * fit.share * (1 - fit.share) + 1e-6 if free else 1e12
+        root = matrix_power(information, -0.5)
+        for own, scores, errors in blocks():  # less what the unknown links hide (Louis 1982)
+            doubt = own * (1 - own) * scores
+            information -= scores.T @ doubt
+            coupling += errors.T @ doubt
+        kept, axes = np.linalg.eigh(root @ information @ root)
+        inverse = (root @ axes / np.maximum(kept, 1e-3)) @ (root @ axes).T
+        covariance, variance = np.zeros((q, k, k)), 0.0
+        for own, scores, errors in blocks():
+            equations = own * scores
+            equations[:, -1] -= 1 - fit.share
+            influence = equations @ inverse
+            effects = (own * errors + influence @ coupling.T).reshape(-1, q, k).transpose(1, 2, 0)
+            covariance += effects @ effects.transpose(0, 2, 1)
+            variance += influence[:, -1] @ influence[:, -1]
+        error = float(np.sqrt(variance) * fit.share * (1 - fit.share))
+        return Estimate(coef[:-1] @ self.data.y.back, covariance[:, :-1, :-1]), error
+
+
+def _products(A: Floats, B: Floats) -> Floats:
+    return (A[:, :, None] * B[:, None, :]).reshape(len(A), -1)
