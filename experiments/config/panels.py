@@ -42,6 +42,7 @@ _AXES = {
     "map_condition": ("Condition number {}", "κ(R)", r"$\kappa(R)$"),
     "noise_condition": ("Condition number {}", "κ(Σ)", r"$\kappa(\Sigma)$"),
     "cloud_condition": ("Condition number {}", "κ(X)", r"$\kappa(X)$"),
+    "model_moved": ("Share of the rows shuffled", "moved", "moved"),
     "model": ("Model", "model", "model"),
 }
 

@@ -20,6 +20,9 @@ from .result import Regression
 
 __all__ = ["Regression", "regress"]
 
+_HOLD = "the intervals allow for the wrong links, and no check failed"
+_HOLD_AS_GIVEN = "the intervals hold if the share of wrong links is as given"
+
 
 def regress(
     X: ArrayLike,
@@ -77,7 +80,7 @@ def regress(
         confidence=found.confidence,
         wrong=found.wrong if data.wrong is None else data.wrong,
         reliable=not found.doubt,
-        reason=found.doubt or "the intervals allow for the wrong links, and no check failed",
+        reason=found.doubt or (_HOLD if wrong is None else _HOLD_AS_GIVEN),
         predictors=x.names,
         responses=data.y.names,
     )

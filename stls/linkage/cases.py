@@ -14,6 +14,7 @@ from .estimate import Estimate, averaged, least_squares, outer, unattenuated
 from .inputs import Linked
 from .misfit import misfit
 from .mixture import Mixture, Model
+from .reweighting import reweighted
 from .scales import Scale, scales
 
 _SWEEPS = 200
@@ -23,10 +24,14 @@ _CROWD = 20
 _TIES = 1 / 15
 # The share has a normal estimate if it beats none by this many nats, and has this standard error.
 _CLEAR, _PRECISE = 8, 0.06
+# With this many links that no tail explains, there is no need to try the fit with none.
+_PLAINLY_WRONG = 40
 # A priori no link is wrong with this chance, and otherwise the share is beta(1, 3).
 _NONE = 0.6
 # The largest standard error of the share of right links, relative to it, for intervals to hold.
 _VAGUE = 0.25
+# The same by likelihood: the shares within this many nats of the best may differ by this factor.
+_PLAUSIBLE, _OPEN = 3, 3
 # Neither scale is true, so one leads only by its gain in likelihood over this many nats a row.
 _TEMPER = 0.005
 # The squared bias of a coefficient, over the noise's variance and the misfit, as on real tables.
@@ -53,12 +58,12 @@ def fit(data: Linked, seed: int) -> Fitted:
         return Fitted(unattenuated(data, _as_linked(data)), np.arange(n), np.ones(n), 0)
     if not data.blocks.any() and loose == 1:
         return _all_shuffled(data, seed, rng)
+    discrete = [data.y.names[k] for k in np.flatnonzero(data.ties > _TIES)]
     case = _in_blocks if data.blocks.any() else _anywhere
-    fits = [case(data, scale, loose, rng) for scale in scales(data.Y, data.Y @ data.y.back, rng)]
+    fits = [case(data, scale, loose, rng) for scale in scales(data.Y, data.Y @ data.y.back, bool(discrete), rng)]
     weights = softmax([each.likelihood / (1 + _TEMPER * n) - k for k, each in enumerate(fits)])
     estimate = unattenuated(data, averaged([each.estimate for each in fits], weights))
     found = fits[weights.argmax()]._replace(estimate=estimate)
-    discrete = [data.y.names[k] for k in np.flatnonzero(data.ties > _TIES)]
     # A wrong model moves the estimate through the doubtful links alone.
     noise = np.maximum(np.sum(data.y.back**2, axis=0) - np.sum(estimate.coef**2, axis=0), 0)
     doubtful = np.mean(1 - found.confidence)
@@ -87,37 +92,39 @@ def _as_linked(data: Linked) -> Estimate:
 def _anywhere(data: Linked, scale: Scale, loose: float | None, rng: np.random.Generator) -> Fitted:
     """The mixture, and then the chain if the noise is low enough for rows to be linked anew."""
     model, (n, q) = Model(data, scale), data.Y.shape
-    mixture = model.fit(loose)
-    clear = bool(loose) or mixture.likelihood > model.fit(0).likelihood + _CLEAR
-    if clear and mixture.noise.variance ** (q / 2) * max(n * mixture.share, 5 * _CROWD) < _CROWD:
-        return _drawn(data, scale, _start(mixture, loose, rng), rng)._replace(
-            likelihood=mixture.likelihood
-        )
-    estimate, error = model.estimate(mixture, loose is None)
-    chances, share = mixture.chances, mixture.share
-    if not clear or error > _PRECISE:  # average over the share
-        fits = model.path(mixture)
-        shares = np.array([each.share for each in fits])
-        prior = -np.diff((1 - np.r_[0, (shares[1:] + shares[:-1]) / 2, shares[-1] + 1e-3]) ** 3) * (
-            1 - _NONE
-        )
-        prior[0] += _NONE
-        weights = softmax(np.log(prior) + [each.likelihood for each in fits])
-        used = np.flatnonzero(weights > 0.003)
-        estimates = [model.estimate(fits[k], False)[0] for k in used]
-        estimate = averaged(estimates, weights[used] / weights[used].sum())
-        chances, share = weights @ [each.chances for each in fits], float(weights @ shares)
-        error = float(np.sqrt(weights @ (shares - share) ** 2))
-    doubt = "the signal is too weak to tell how many links are wrong; give their share"
-    return Fitted(
-        estimate,
-        np.arange(n),
-        chances,
-        share,
-        doubt * bool(error > _VAGUE * (1 - share)),
-        mixture.likelihood,
-        misfit(data.X, scale.Y, chances),
+    mixture = model.spread(model.fit(loose), loose is None)
+    clear = bool(loose) or np.sum(mixture.chances < 0.01) > _PLAINLY_WRONG
+    clear = clear or mixture.likelihood > model.fit(0).likelihood + _CLEAR
+    crowd = mixture.noise.variance ** (q / 2) * max(n * mixture.share, 5 * _CROWD)
+    if clear and crowd < _CROWD and np.ptp(model.widths) == 0:
+        found = _drawn(data, scale, _start(mixture, loose, rng), rng)
+        return found._replace(likelihood=mixture.likelihood)
+    estimate, error = reweighted(model, mixture, loose is None)
+    found = Fitted(estimate, np.arange(n), mixture.chances, mixture.share)
+    vague = bool(error > _VAGUE * (1 - mixture.share))
+    if not clear or error > _PRECISE:
+        found, vague = _over_shares(model, mixture)
+    return found._replace(
+        doubt="the signal is too weak to tell how many links are wrong; give their share" * vague,
+        likelihood=mixture.likelihood,
+        misfit=misfit(data.X, scale.Y, found.confidence),
     )
+
+
+def _over_shares(model: Model, likeliest: Mixture) -> tuple[Fitted, bool]:
+    """The posterior mean over the share, and whether the data leave that wide open."""
+    fits = model.path(likeliest)
+    shares, likelihoods = np.array([(each.share, each.likelihood) for each in fits]).T
+    edges = np.r_[0, (shares[1:] + shares[:-1]) / 2, shares[-1] + 1e-3]
+    prior = (1 - _NONE) * -np.diff((1 - edges) ** 3) + _NONE * (shares == 0)
+    weights = softmax(np.log(prior) + likelihoods)
+    used = np.flatnonzero(weights > 0.003)
+    estimates = [reweighted(model, fits[k], False)[0] for k in used]
+    estimate = averaged(estimates, weights[used] / weights[used].sum())
+    chances = weights @ np.array([each.chances for each in fits])
+    right = 1 - shares[likelihoods > likelihoods.max() - _PLAUSIBLE]
+    vague = right.max() > _OPEN * right.min() or right.min() < 0.15
+    return Fitted(estimate, np.arange(len(chances)), chances, float(weights @ shares)), bool(vague)
 
 
 def _in_blocks(data: Linked, scale: Scale, loose: float | None, rng: np.random.Generator) -> Fitted:
@@ -151,6 +158,8 @@ def _all_shuffled(data: Linked, seed: int, rng: np.random.Generator) -> Fitted:
             estimate = Estimate(white @ data.y.back, estimate.covariance + outer(gaps / 2))
     pairing, confidence = links.corrected(draws.pairings, data.blocks)
     doubt = "" if matched.reliable else str(matched.reason).partition("; give")[0]
+    if Y.shape[1] < X.shape[1]:
+        doubt = "a wholly shuffled file needs as many responses as predictors"
     return Fitted(estimate, pairing, confidence, 1 - 1 / len(X), doubt)
 
 

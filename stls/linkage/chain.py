@@ -50,7 +50,7 @@ def sample(
 ) -> Draws:
     order = np.argsort(data.blocks, kind="stable")
     X, Y, blocks, loose = data.X[order], scale.Y[order], data.blocks[order], start.loose[order]
-    (n, p), q, noise, coef, share = X.shape, Y.shape[1], start.noise, start.coef, start.share
+    (n, p), q, noise, coef, share = X.shape, Y.shape[1], start.noise, start.coef.copy(), start.share
     edges, counts = np.r_[0, np.cumsum(data.sizes)], np.bincount(blocks, loose).astype(np.int64)
     members = np.lexsort((~loose, blocks))  # each block's loose rows first
     places, partners = np.argsort(members), np.arange(n)
@@ -64,17 +64,17 @@ def sample(
         rows, own = rows[: counts[block]], own[: counts[block]]
         if len(rows):
             partners[rows] = rows[solve(own, X[rows] @ coef @ noise.whitener)[0]]
-    owners, widths = np.argsort(partners), np.ones(n)
+    owners = np.argsort(partners)
     state = partners, owners, members, places, counts, blocks, edges, near
 
-    warm_up, every = sweeps // 4, -(-sweeps // int(np.clip(_KEPT // n, 60, 400)))
+    warm_up, every = sweeps // 6, -(-sweeps // int(np.clip(_KEPT // n, 60, 400)))
     coefs, pairings, squared = np.empty((sweeps, p, q)), [], np.zeros((n, q))
     given, likelihood = data.Y[order], 0.0
     _seed(rng.integers(2**32))
     for sweep in range(-warm_up, sweeps):
         log_odds = np.log(share / (1 - share)) if 0 < share < 1 else (2 * share - 1) * 1e9
-        white = X @ (coef @ noise.whitener), Y @ noise.whitener
-        _sweep(*white, widths, noise.degrees, log_odds, 8 if sweep == -warm_up else 1, *state)
+        model = X, Y, coef, noise.whitener, noise.degrees
+        _sweep(*model, log_odds, 8 if sweep == -warm_up else 1, *state)
         fitted, residuals, squares, scatter = _refit(X, Y, owners, noise.whitener, noise.degrees)
         last = noise
         scatter *= n / rng.chisquare((n - p - 1) * q) * q
@@ -120,7 +120,8 @@ def _seed(seed: int) -> None:
 def _sweep(
     X: Floats,
     Y: Floats,
-    widths: Floats,
+    coef: Floats,
+    whitener: Floats,
     degrees: float,
     log_odds: float,
     rounds: int,
@@ -134,6 +135,7 @@ def _sweep(
     near: Pairing,
 ) -> None:
     """Each row tries to come loose or be restored, and a loose one tries a swap."""
+    X, Y, widths = X @ (coef @ whitener), Y @ whitener, np.ones(len(X))
     for _ in range(rounds):
         for i in range(len(Y)):
             block = blocks[i]

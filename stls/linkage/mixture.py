@@ -1,12 +1,11 @@
 """Each link on its own: right, or a random response (Slawski, Diao and Ben-David 2021).
 
-    y | x  ~  (1 - share) t(y - x B; covariance, degrees)  +  share density(y)
+    y | x  ~  (1 - share) t(y - x B; width(x) covariance, degrees)  +  share density(y)
 
-Heavy tails would pass for wrong links, so the degrees are learnt. The coefficients returned are not
-the t's, but least squares weighted by the chance of each link, so that they keep the usual target.
+Heavy tails and uneven noise would pass for wrong links, so the degrees and the widths are learnt.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +13,6 @@ from scipy.special import fdtri
 
 from ..checks import Floats
 from ..matching.noise import Noise, decay, pull
-from ..model import matrix_power
-from .estimate import Estimate
 from .inputs import Linked
 from .scales import Scale
 
@@ -23,8 +20,9 @@ _DEGREES = (np.inf, 20, 10, 6, 4, 3)
 # Heavy tails must gain this many nats over the normal, since they blur the share.
 _TAILS = 2
 _SHARES = (0, 0.003, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+# The squared z-score at which the noise is taken as uneven.
+_UNEVEN = 9
 _STEPS, _TOLERANCE = 60, 3e-3
-_BLOCK = 4096
 _FLOOR = 1e-12
 
 
@@ -61,6 +59,8 @@ class Model:
     def __init__(self, data: Linked, scale: Scale) -> None:
         self.data, (self.Y, self.marginal) = data, scale
         self.design = np.column_stack([data.X, np.ones(len(data.X))])
+        self.widths = np.ones(len(data.X))  # of each row's noise, as a factor on its covariance
+        self.baseline = self.marginal  # what a row's log density at width 1 has to beat
 
     def fit(self, share: float | None) -> Mixture:
         """At this share, or the likeliest."""
@@ -86,6 +86,22 @@ class Model:
             tailed = self._weighed(tailed.coef, noise, tailed.share)
         return tailed if tailed.likelihood > best.likelihood + _TAILS else best
 
+    def spread(self, fit: Mixture, free: bool) -> Mixture:
+        """Let the log of the noise's variance be linear in the fitted value, if it clearly is."""
+        index = self.data.X @ np.linalg.svd(fit.coef[:-1], full_matrices=False)[0][:, 0]
+        index, q = index.clip(-3, 3), self.Y.shape[1]
+        for step in range(6):  # of Fisher's scoring
+            centred = index - fit.chances @ index / (fit.chances.sum() + 1e-9)
+            gaps = fit.chances * (pull.py_func(fit.squares, fit.noise.degrees, q) * fit.squares - q)
+            if (gaps @ centred) ** 2 <= (1 if step else _UNEVEN) * (gaps**2 @ centred**2):
+                break
+            self.widths *= np.exp(
+                np.clip(gaps @ centred / (q * fit.chances @ centred**2), -0.5, 0.5) * index
+            )
+            self.baseline = self.marginal + q / 2 * np.log(self.widths)
+            fit = self._climb(self._weighed(fit.coef, fit.noise, fit.share), free)
+        return self.fit(None if free else fit.share) if step else fit
+
     def path(self, like: Mixture) -> list[Mixture]:
         """The fits at rising shares from none, until they have become unlikely."""
         fits = [like]
@@ -98,13 +114,13 @@ class Model:
 
     def _mixed(self, own: Floats, share: float) -> tuple[Floats, float]:
         """The chance that each link is right, and the log likelihood ratio to unrelated files."""
-        right = (1 - share) * np.exp(np.minimum(own - self.marginal, 600))
+        right = (1 - share) * np.exp(np.minimum(own - self.baseline, 600))
         total = right + (share + 1e-300)
         return right / total, float(np.log(total).sum())
 
     def _weighed(self, coef: Floats, noise: Noise, share: float) -> Mixture:
         residuals = (self.Y - self.design @ coef) @ noise.whitener
-        squares = np.einsum("ij,ij->i", residuals, residuals)
+        squares = np.einsum("ij,ij->i", residuals, residuals) / self.widths
         chances, likelihood = self._mixed(log_density(noise, squares), share)
         return Mixture(coef, noise, share, chances, squares, likelihood)
 
@@ -112,11 +128,12 @@ class Model:
         """Of EM."""
         (n, q), degrees = self.Y.shape, last.noise.degrees
         weights = last.chances * pull.py_func(last.squares, degrees, q) + 1e-12
+        total, weights = weights.sum(), weights / self.widths
         weighted = self.design.T * weights
         coef = np.linalg.solve(weighted @ self.design, weighted @ self.Y)
         residuals, count = self.Y - self.design @ coef, last.chances.sum()
         scatter = residuals.T * weights @ residuals + _FLOOR * n * np.eye(q)
-        freedom = weights.sum() * max(1 - (len(coef) + q) / count, 0.2)
+        freedom = total * max(1 - (len(coef) + q) / (count + 1e-9), 0.2)
         return self._weighed(
             coef, Noise.of(scatter / freedom, degrees), 1 - count / n if free else last.share
         )
@@ -151,61 +168,3 @@ class Model:
             if gain < _TOLERANCE:
                 break
         return fit
-
-    def estimate(self, fit: Mixture, free: bool) -> tuple[Estimate, float]:
-        """By the sandwich of the stacked estimating equations; and the share's standard error."""
-        (n, q), k, w, v = self.Y.shape, len(fit.coef), fit.chances, fit.noise.degrees
-        weighted = self.design.T * (w + 1e-12)
-        bread = np.linalg.inv(weighted @ self.design)
-        coef = bread @ weighted @ self.data.Y
-        pulls = pull.py_func(fit.squares, v, q)
-        # The scores of the noise's scale and tails, and of the log odds of a right link.
-        more = [(pulls * fit.squares - q) / 2]
-        if v < np.inf:
-            more.append(
-                log_density(fit.noise._replace(degrees=v * 1.01), fit.squares)
-                - log_density(fit.noise, fit.squares)
-            )
-        nuisance = np.column_stack(more)
-        nuisance -= w @ nuisance / w.sum()
-        nuisance /= np.sqrt(w @ nuisance**2 / w.sum()) + 1e-100
-        d = k * q + nuisance.shape[1] + 1
-
-        def blocks() -> Iterator[tuple[Floats, Floats, Floats]]:
-            for first in range(0, n, _BLOCK):
-                rows = slice(first, first + _BLOCK)
-                x, y = self.design[rows], self.Y[rows]
-                own = (y - x @ fit.coef) @ fit.noise.whitener * pulls[rows, None]
-                scores = np.hstack([_products(own, x), nuisance[rows], np.ones((len(x), 1))])
-                leverages = np.minimum(w[rows] * np.einsum("ij,ij->i", x @ bread, x), 0.9)
-                errors = (
-                    (self.data.Y[rows] - x @ coef) @ self.data.y.back / (1 - leverages[:, None])
-                )
-                yield w[rows, None], scores, _products(errors, x @ bread)
-
-        slope = w @ (pulls * (1 - 2 * fit.squares / (q * (v + fit.squares)))) / w.sum()
-        information, coupling = np.zeros((d, d)), np.zeros((k * q, d))
-        information[: k * q, : k * q] = np.kron(np.eye(q), slope * weighted @ self.design)
-        information[k * q : -1, k * q : -1] = nuisance.T * w @ nuisance
-        information[-1, -1] = n * fit.share * (1 - fit.share) + 1e-6 if free else 1e12
-        root = matrix_power(information, -0.5)
-        for own, scores, errors in blocks():  # less what the unknown links hide (Louis 1982)
-            doubt = own * (1 - own) * scores
-            information -= scores.T @ doubt
-            coupling += errors.T @ doubt
-        kept, axes = np.linalg.eigh(root @ information @ root)
-        inverse = (root @ axes / np.maximum(kept, 1e-3)) @ (root @ axes).T
-        covariance, variance = np.zeros((q, k, k)), 0.0
-        for own, scores, errors in blocks():
-            equations = own * scores
-            equations[:, -1] -= 1 - fit.share
-            influence = equations @ inverse
-            effects = (own * errors + influence @ coupling.T).reshape(-1, q, k).transpose(1, 2, 0)
-            covariance += effects @ effects.transpose(0, 2, 1)
-            variance += influence[:, -1] @ influence[:, -1]
-        error = float(np.sqrt(variance) * fit.share * (1 - fit.share))
-        return Estimate(coef[:-1] @ self.data.y.back, covariance[:, :-1, :-1]), error
-
-
-def _products(A: Floats, B: Floats) -> Floats:
-    return (A[:, :, None] * B[:, None, :]).reshape(len(A), -1)

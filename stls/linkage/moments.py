@@ -14,7 +14,9 @@ from .estimate import Estimate, outer, sandwich
 from .inputs import Linked
 
 # A squared gap counts from this many times what chance gives on average.
-_BEYOND = 2.2
+_BEYOND = 2.8
+# The largest squared bias, as a share of the squared coefficients, of a model that fits well.
+_MOST = 0.03
 
 
 def wrong_share(sizes: Pairing, loose: float) -> float:
@@ -72,7 +74,12 @@ def reconciled(modelled: Estimate, safe: Estimate, bias: Floats) -> Estimate:
     gaps = safe.coef - modelled.coef
     chance = np.trace(safe.covariance, axis1=1, axis2=2)
     chance = np.maximum(chance - np.trace(modelled.covariance, axis1=1, axis2=2), chance / 4)
-    moves = np.maximum(1 - _BEYOND * chance / (np.sum(gaps**2, axis=0) + 1e-300), 0)
+    excess = np.maximum(np.sum(gaps**2, axis=0) - _BEYOND * chance, 0)
+    # However wild a noisy safe estimate is, the model's bias has a limit.
+    excess = np.minimum(
+        excess, _MOST * np.sum(modelled.coef**2, axis=0) + 4 * bias.trace(axis1=1, axis2=2)
+    )
+    moves = excess / (excess + _BEYOND * chance + 1e-300)
     share = moves[:, None, None]
     covariance = (1 - share) * (modelled.covariance + bias) + share * safe.covariance
     covariance += share * (1 - share) * outer(gaps)

@@ -16,6 +16,8 @@ from ..model import matrix_power
 _CENTRES, _BANDWIDTHS, _BLOCK = 128, (0.2, 0.35, 0.6), 4096
 # What kernels must gain over the normal, in nats, on rows that they have not seen.
 _KERNELS = 5
+# The shares of a t that may be mixed into the normal.
+_TAILS = (0, 0.05, 0.25, 1)
 # Standard errors of skewness or of short tails at which the t is plainly not enough.
 _ABNORMAL = 4
 
@@ -27,17 +29,17 @@ class Scale(NamedTuple):
     marginal: Floats
 
 
-def scales(Y: Floats, given: Floats, rng: np.random.Generator) -> list[Scale]:
+def scales(Y: Floats, given: Floats, discrete: bool, rng: np.random.Generator) -> list[Scale]:
     """Y is white, and `given` holds the same responses one to a column."""
-    found, z, n = [Scale(Y, _marginal(Y, rng))], (given / given.std(axis=0)).clip(-3, 3), len(Y)
+    found, z, n = [Scale(Y, _marginal(Y, discrete, rng))], (given / given.std(axis=0)).clip(-3, 3), len(Y)
     skewness, kurtosis = (
         np.mean(z * z * z, axis=0),
         np.mean((z * z) ** 2, axis=0) / z.var(axis=0) ** 2 - 3,
     )
-    if max(np.abs(skewness).max() / 6**0.5, -kurtosis.min() / 24**0.5) * n**0.5 > _ABNORMAL:
+    if not discrete and max(np.abs(skewness).max() / 6**0.5, -kurtosis.min() / 24**0.5) * n**0.5 > _ABNORMAL:
         scores = np.column_stack([_normal_scores(column) for column in given.T])
         white = scores @ matrix_power(scores.T @ scores / n + 1e-9 * np.eye(Y.shape[1]), -0.5)
-        found.append(Scale(white, _marginal(white, rng)))
+        found.append(Scale(white, _marginal(white, discrete, rng)))
     return found
 
 
@@ -47,7 +49,7 @@ def _normal_scores(values: Floats) -> Floats:
     return scores - scores.mean()
 
 
-def _marginal(Y: Floats, rng: np.random.Generator) -> Floats:
+def _marginal(Y: Floats, discrete: bool, rng: np.random.Generator) -> Floats:
     """The log density of white Y at each row: normal, or by kernels if that is clearly better.
 
     Each half of the rows gives the other its kernels, since any overfit would pass for wrong links.
@@ -65,7 +67,11 @@ def _marginal(Y: Floats, rng: np.random.Generator) -> Floats:
             0.95 * kernels / (2 * np.pi * width**2) ** (q / 2) + 0.05 * wide[rows] + 1e-300
         )
 
-    density, probes = -(squares + q * np.log(2 * np.pi)) / 2, halves[0][:1000]
+    normal, probes = np.exp(-squares / 2) / (2 * np.pi) ** (q / 2), halves[0][:1000]
+    tailed = [np.log((1 - share) * normal + share * wide + 1e-300) for share in _TAILS]
+    density = max(tailed, key=lambda each: each.sum() + 2 * (each is tailed[0]))
+    if discrete:  # kernels would learn the gaps between its values, which the noise cannot
+        return density
     gains = {w: np.sum(by_kernels(probes, spaced[0], w) - density[probes]) for w in _BANDWIDTHS}
     if gains[width := max(gains, key=gains.__getitem__)] > _KERNELS:
         for half, centres in zip(halves, spaced, strict=True):

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..assignment.scan import squared_distance
 from ..checks import Floats, Pairing
-from ..jit import inlined_kernel, reordering_kernel
+from ..jit import inlined_kernel
 from .noise import decay
 
 
-@reordering_kernel
+@inlined_kernel
 def cost(
     X: Floats,
     Y: Floats,
