@@ -3,12 +3,15 @@
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
 from scipy.linalg import orthogonal_procrustes
 from scipy.optimize import quadratic_assignment
+
+warnings.filterwarnings("ignore", "One of the clusters is empty")
 
 
 def unit(rows):

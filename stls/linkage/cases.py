@@ -60,7 +60,10 @@ def fit(data: Linked, seed: int) -> Fitted:
         return _all_shuffled(data, seed, rng)
     discrete = [data.y.names[k] for k in np.flatnonzero(data.ties > _TIES)]
     case = _in_blocks if data.blocks.any() else _anywhere
-    fits = [case(data, scale, loose, rng) for scale in scales(data.Y, data.Y @ data.y.back, bool(discrete), rng)]
+    fits = [
+        case(data, scale, loose, rng)
+        for scale in scales(data.Y, data.Y @ data.y.back, bool(discrete), rng)
+    ]
     weights = softmax([each.likelihood / (1 + _TEMPER * n) - k for k, each in enumerate(fits)])
     estimate = unattenuated(data, averaged([each.estimate for each in fits], weights))
     found = fits[weights.argmax()]._replace(estimate=estimate)

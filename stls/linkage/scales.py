@@ -31,12 +31,19 @@ class Scale(NamedTuple):
 
 def scales(Y: Floats, given: Floats, discrete: bool, rng: np.random.Generator) -> list[Scale]:
     """Y is white, and `given` holds the same responses one to a column."""
-    found, z, n = [Scale(Y, _marginal(Y, discrete, rng))], (given / given.std(axis=0)).clip(-3, 3), len(Y)
+    found, z, n = (
+        [Scale(Y, _marginal(Y, discrete, rng))],
+        (given / given.std(axis=0)).clip(-3, 3),
+        len(Y),
+    )
     skewness, kurtosis = (
         np.mean(z * z * z, axis=0),
         np.mean((z * z) ** 2, axis=0) / z.var(axis=0) ** 2 - 3,
     )
-    if not discrete and max(np.abs(skewness).max() / 6**0.5, -kurtosis.min() / 24**0.5) * n**0.5 > _ABNORMAL:
+    if (
+        not discrete
+        and max(np.abs(skewness).max() / 6**0.5, -kurtosis.min() / 24**0.5) * n**0.5 > _ABNORMAL
+    ):
         scores = np.column_stack([_normal_scores(column) for column in given.T])
         white = scores @ matrix_power(scores.T @ scores / n + 1e-9 * np.eye(Y.shape[1]), -0.5)
         found.append(Scale(white, _marginal(white, discrete, rng)))

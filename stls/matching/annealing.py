@@ -33,11 +33,12 @@ def anneal(
     first, second = sets.first, sets.second
     affinity = _with_known(sets, affinity)
     balance = np.zeros(len(sets.Y), np.float32)
-    counts = np.geomspace(axes, max(axes, _AXES), _STEPS).clip(max=sets.rank).astype(int)
+    steps = int(np.clip(_STEPS * 64 // axes, 5, _STEPS))  # on many axes, pairs harden sooner
+    counts = np.geomspace(axes, max(axes, _AXES), steps).clip(max=sets.rank).astype(int)
     moved, y = np.zeros((len(sets.X), counts[0]), np.float32), view(sets.Y, second, axes, power)
     for _ in range(2):
         _targets(moved, y, y, affinity, _FIRST_TRUST, balance, barred)
-    for k, time in zip(counts, np.linspace(0, 1, _STEPS), strict=True):
+    for k, time in zip(counts, np.linspace(0, 1, steps), strict=True):
         x, y, last = view(sets.X, first, k, power), view(sets.Y, second, k, power), y
         trust = _TRUST * (1 - time) if time else _FIRST_TRUST
         targets = _targets(moved, last, y, affinity, trust, balance, barred)

@@ -54,8 +54,8 @@ class HeldOutHypothesis(Hypothesis):
         weights = self.soft.sum(axis=1) * ~sets.held_out
         whole = np.einsum("ij,ij->i", rows @ (x.T * weights @ x), rows) + 1e-20
         bias = np.log1p(np.einsum("ij,ij->i", rows, nearest) ** 2 / whole)
-        own = self.assignment.margins[sets.held_out]
-        return margins.closeness(own * (own > 2 * bias), self.assignment.runners_up, sets.decoys)
+        own = self.assignment.margins[0, sets.held_out]
+        return margins.closeness(own * (own > 2 * bias), self.assignment.runners_up[0], sets.decoys)
 
     @property
     def error(self) -> float:
@@ -110,7 +110,7 @@ def pair(
     partners = assignment.partners
     rows = np.flatnonzero(
         (partners >= 0)
-        & ((assignment.margins > _LENIENCE) | (found.coverage > SETTINGS.nearly_all))
+        & ((assignment.margins[0] > _LENIENCE) | (found.coverage > SETTINGS.nearly_all))
     )
     pairing, own, fixed = np.full(len(known), -1), np.zeros(len(known)), np.flatnonzero(known >= 0)
     pairing[partners[rows]], own[partners[rows]] = rows, chances[rows]

@@ -21,15 +21,14 @@ _LEVELS = np.array([0.5, 0.65, 0.8, 0.95])
 _SIGNIFICANT, _BLUR = 3.7, 0.7
 # Among normal scores, a winner's margin is this many times its runner-up's.
 _ORDER = 1.8
-# False pairs are fitted and their decoys are not, so a decoy stands for this many.
-_FITTED = 1.6
 
 
 class Assignment(NamedTuple):
-    """For each row: its partner or -1, and the log margins of that pair and of its runner-up.
+    """For each row: its partner or -1, and the margins of that pair and of its runner-up.
 
-    The runner-up is the pair that the row would get if all rows' partners were gone. `leads` has
-    every candidate's score less its rivals'.
+    Margins come in two rows: the log ratio of a score to its rivals', and their difference. The
+    runner-up is the pair that a row would get if all rows' partners were gone. `leads` has the
+    difference for every candidate.
     """
 
     partners: Pairing
@@ -54,27 +53,33 @@ def _paired(best: Best) -> tuple[Pairing, Floats, Floats]:
     # Squared, so that one clear pair is not given up for two middling ones.
     gains = np.maximum(best.scores - rivals / 2, 0).astype(np.float64) ** 2
     partners = auction(best.columns, gains, len(best.by_column))
-    ratios = np.where(best.columns == partners[:, None], best.scores / rivals, 0.5).max(axis=1)
-    return partners, np.log(ratios), best.scores - rivals
+    chosen, leads = best.columns == partners[:, None], best.scores - rivals
+    ratios = np.log(np.where(chosen, best.scores / rivals, 0.5).max(axis=1))
+    return partners, np.array([ratios, np.where(chosen, leads, -9).max(axis=1)]), leads
 
 
 def chances(assignment: Assignment) -> Floats:
+    """By the less favourable margin: a pair of synonyms seldom stands out by both."""
+    both = map(_against_decoys, assignment.margins, assignment.runners_up)
+    return np.minimum(*both) * (assignment.partners >= 0)
+
+
+def _against_decoys(margins: Floats, decoys: Floats) -> Floats:
     """One less the local false discovery rate (Efron 2004), if many rows are shared.
 
     The decoys are the runners-up of true pairs: just what their rows would get with no partner.
     """
-    margins, decoys = assignment.margins, assignment.runners_up
     order = np.argsort(np.concatenate([margins, decoys, [np.inf]]), kind="stable")
     # Nearly all pairs below the decoys' middle are false, which tells how many are (Storey 2002).
     low = np.count_nonzero(margins <= (middle := np.median(decoys)))
     found = (margins > np.quantile(decoys, 0.8)) + 1e-6
     for _ in range(3):
-        share = _FITTED * (low + 1) / (found @ (decoys <= middle) + 1)
+        share = (low + 1) / (found @ (decoys <= middle) + 1)
         weights = np.concatenate([np.ones(len(margins)), share * found + 1e-9, [min(share, 1)]])
         real = np.empty(len(order))
         real[order] = isotonic_regression(order < len(margins), weights=weights[order]).x
         found = np.clip(2 - 1 / np.maximum(real[: len(margins)], 0.5), 0, 1)
-    return found * (assignment.partners >= 0)
+    return found
 
 
 def closeness(margins: Floats, runners_up: Floats, decoys: Floats) -> Closeness:

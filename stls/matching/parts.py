@@ -27,13 +27,15 @@ def wide_parts(sets: Sets) -> Iterator[tuple[int, Sets]]:
     """
     if sets.even and max(len(sets.X), len(sets.Y)) > 2 * SETTINGS.quick_rows:
         yield 0, _rim(sets, SETTINGS.quick_rows)
-    for effort in range(SETTINGS.passes):
-        turn = 2 - effort if sets.even else effort
-        if not sets.large or turn == 2:
-            yield effort, _rim(sets, sets.part_rows) if sets.large else sets
+    keys = [None, _standing_out] if sets.even else [_standing_out, None]
+    for effort, key in enumerate([*keys, _fairly_dense]):
+        if sets.large and key:
+            yield (
+                effort,
+                _highest(sets, [key(own.scores) for own in sets.alike], sets.part_rows).reframed(),
+            )
         else:
-            keys = [(_standing_out, _fairly_dense)[turn](own.scores) for own in sets.alike]
-            yield effort, _highest(sets, keys, sets.part_rows).reframed()
+            yield effort, _rim(sets, sets.part_rows) if sets.large else sets
 
 
 def _standing_out(scores: Floats) -> Floats:

@@ -79,7 +79,10 @@ def _wide_passes(
         hopeless = ranking.best.evidence < SETTINGS.convincing
         if ranking is not whole and not (hopeless and (whole.hypotheses or effort < 2)):
             whole.consider([Start(whole.sets.carried(ranking.best.affine.R, part))])
-        if whole.clear(effort):
+        # If two passes over many rows did not even line up the shapes, a third would not.
+        if whole.clear(effort) or (
+            effort and hopeless and part is whole.sets and len(part.X) > SETTINGS.quick_rows
+        ):
             break
     return whole
 

@@ -166,7 +166,7 @@ class Sets:
 
     @cached_property
     def decoys(self) -> Floats:
-        return np.concatenate([margins.assign(each).margins for each in self.alike])
+        return np.concatenate([margins.assign(each).margins[0] for each in self.alike])
 
     @cached_property
     def known_rows(self) -> Pairing:

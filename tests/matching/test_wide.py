@@ -181,7 +181,7 @@ def test_scores_leave_out_both_rows_own_pairs():
 def test_chances_follow_the_share_of_true_pairs_at_each_margin():
     true = np.arange(8000) < 4000
     values, decoys = normal(8000) + 3 * true, normal(8000, seed=1)
-    chances = margins.chances(margins.Assignment(np.arange(8000), values, decoys, None))
+    chances = margins.chances(margins.Assignment(np.arange(8000), [values] * 2, [decoys] * 2, None))
     assert problems.calibration_error(chances, true) < 0.03
 
 

@@ -21,8 +21,8 @@ _NOISE = (0.28, 0.4, 0.2)
 
 
 def features(sets: Sets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
-    if sets.wide:  # the first thing to try if axes are alike, and else the last
-        turn, rows_an_axis = (0, 1.5) if sets.even else (2, 8)
+    if sets.wide:  # the first thing to try if axes are alike, and else the second
+        turn, rows_an_axis = (0, 1.5) if sets.even else (1, 8)
         if effort == turn and min(len(sets.X), len(sets.Y)) > rows_an_axis * sets.rank:
             yield _annealed(sets, rng)
         return
