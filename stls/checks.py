@@ -20,7 +20,7 @@ def as_points(values: ArrayLike, name: str, single: bool = False) -> Floats:
         if np.iscomplexobj(values):
             raise TypeError("it is complex")
         narrow = single and np.asarray(values).dtype in (np.float16, np.float32)
-        points = np.array(values, dtype=np.float32 if narrow else np.float64, order="C")
+        points: Floats = np.array(values, dtype=np.float32 if narrow else np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a table of real numbers: {error}") from None
     if isinstance(values, np.ma.MaskedArray):

@@ -2,9 +2,10 @@
 
 inputs                 check the table, and whiten it
 cases                  fit it, by how its links went wrong, and say what is in doubt
-mixture                each link on its own: right, or a random response
+scales                 the responses as given, or their normal scores
+mixture, reweighting   each link on its own: right, or a random response
 chain, links           draws of the whole pairing, and the best one
-moments, estimate      what holds without a model of the noise
+moments, misfit        checks on the model of the noise
 """
 
 from numbers import Real
@@ -16,6 +17,7 @@ from scipy.special import stdtrit
 from ..checks import check_seed
 from ..errors import InputError
 from . import cases, inputs
+from .estimate import check_x_noise
 from .result import Regression
 
 __all__ = ["Regression", "regress"]
@@ -50,7 +52,7 @@ def regress(
 
     >>> rng = np.random.default_rng(0)
     >>> x = rng.standard_normal(1000)
-    >>> y = 2 * x + rng.standard_normal(1000)
+    >>> y = 2 * x + rng.normal(0, 0.5, 1000)
     >>> y[:300] = rng.permutation(y[:300])
     >>> result = regress(x, y)
     >>> result.coef.round(1), round(result.wrong, 1), result.reliable
@@ -61,6 +63,8 @@ def regress(
     check_seed(seed)
     data = inputs.linked(X, Y, blocks, x_noise, wrong)
     found = cases.fit(data, seed)
+    if not found.doubt:
+        check_x_noise(data, found.estimate)
 
     (white, covariance), x, (n, p) = found.estimate, data.x, data.X.shape
     rows = np.vstack([x.forward, -x.mean @ x.forward])  # the intercept follows from the means
@@ -78,7 +82,7 @@ def regress(
         level=level,
         pairing=found.pairing,
         confidence=found.confidence,
-        wrong=found.wrong if data.wrong is None else data.wrong,
+        wrong=float(found.wrong) if data.wrong is None else data.wrong,
         reliable=not found.doubt,
         reason=found.doubt or (_HOLD if wrong is None else _HOLD_AS_GIVEN),
         predictors=x.names,

@@ -64,19 +64,14 @@ def fit(data: Linked, seed: int) -> Fitted:
         case(data, scale, loose, rng)
         for scale in scales(data.Y, data.Y @ data.y.back, bool(discrete), rng)
     ]
+    # A priori the responses as given lead by a nat.
     weights = softmax([each.likelihood / (1 + _TEMPER * n) - k for k, each in enumerate(fits)])
     estimate = unattenuated(data, averaged([each.estimate for each in fits], weights))
     found = fits[weights.argmax()]._replace(estimate=estimate)
     # A wrong model moves the estimate through the doubtful links alone.
     noise = np.maximum(np.sum(data.y.back**2, axis=0) - np.sum(estimate.coef**2, axis=0), 0)
-    doubtful = np.mean(1 - found.confidence)
-    bias = (
-        _BIAS
-        * max(found.misfit, fits[0].misfit)
-        * doubtful**0.5
-        * noise[:, None, None]
-        * np.eye(data.X.shape[1])
-    )
+    size = _BIAS * max(found.misfit, fits[0].misfit) * np.mean(1 - found.confidence) ** 0.5
+    bias = size * noise[:, None, None] * np.eye(data.X.shape[1])
     if safe := moments.by_means(data, loose or 1, data.x_noise):
         estimate = safe if found.doubt else moments.reconciled(estimate, safe, bias)
         return found._replace(estimate=estimate, doubt="")
@@ -96,7 +91,7 @@ def _anywhere(data: Linked, scale: Scale, loose: float | None, rng: np.random.Ge
     """The mixture, and then the chain if the noise is low enough for rows to be linked anew."""
     model, (n, q) = Model(data, scale), data.Y.shape
     mixture = model.spread(model.fit(loose), loose is None)
-    clear = bool(loose) or np.sum(mixture.chances < 0.01) > _PLAINLY_WRONG
+    clear = bool(loose or np.sum(mixture.chances < 0.01) > _PLAINLY_WRONG)
     clear = clear or mixture.likelihood > model.fit(0).likelihood + _CLEAR
     crowd = mixture.noise.variance ** (q / 2) * max(n * mixture.share, 5 * _CROWD)
     if clear and crowd < _CROWD and np.ptp(model.widths) == 0:

@@ -23,7 +23,7 @@ from .scales import Scale
 
 _KEPT = 2_000_000  # links; from 60 to 400 pairings are kept
 _THIN = 10
-# Random swaps are slow in a larger block, so it starts from an assignment, and swaps neighbours too.
+# Random swaps are slow in a larger block, so it starts assigned, and swaps neighbours too.
 _SMALL_BLOCK, _NEIGHBOURS = 30, 10
 
 
@@ -172,7 +172,7 @@ def _sweep(
 def _refit(
     X: Floats, Y: Floats, owners: Pairing, whitener: Floats, degrees: float
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Least squares, its residuals and their standardised squares, and the noise's next covariance."""
+    """Least squares, its residuals, their standardised squares, and the next noise covariance."""
     n, q = Y.shape
     residuals, squares = np.empty((n, q)), np.zeros(n)
     for j in range(n):

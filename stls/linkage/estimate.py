@@ -6,7 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..checks import Floats
+from ..errors import InputError
 from .inputs import Linked
+
+# Standard errors past which a sample cannot account for the impossible.
+_ERRORS = 4
 
 
 class Estimate(NamedTuple):
@@ -35,7 +39,7 @@ def averaged(estimates: Sequence[Estimate], weights: Floats) -> Estimate:
 
 
 def least_squares(data: Linked, coef: Floats, squares: Floats) -> Estimate:
-    """With the HC3 covariance (MacKinnon and White 1985), given each row of X's squared residual."""
+    """With the HC3 covariance (MacKinnon and White 1985), given the squared residuals."""
     X, n = data.X, len(data.X)
     leverages = np.minimum((1 + np.einsum("ij,ij->i", X, X)) / n, 0.9)
     return Estimate(coef, sandwich(X / (n * (1 - leverages[:, None])), squares))
@@ -52,3 +56,14 @@ def unattenuated(data: Linked, estimate: Estimate) -> Estimate:
     shift = coef - estimate.coef
     own = (sandwich(X, (X @ shift) ** 2) / n - outer(shift)) / n
     return Estimate(coef, gain @ (estimate.covariance + own) @ gain)
+
+
+def check_x_noise(data: Linked, estimate: Estimate) -> None:
+    """The true X cannot explain more than all of a response."""
+    coef, variances = estimate.coef, np.sum(data.y.back**2, axis=0)
+    slopes = coef - data.x_noise @ coef
+    errors = 2 * np.sqrt(np.abs(np.einsum("ik,kij,jk->k", slopes, estimate.covariance, slopes)))
+    excess = (np.sum(coef * slopes, axis=0) - _ERRORS * errors) / variances
+    if data.x_noise.any() and excess.max() > 1 + 1e-6:
+        name = data.y.names[excess.argmax()]
+        raise InputError(f"x_noise is impossible: {name!r} follows X more closely than it allows")

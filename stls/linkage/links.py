@@ -13,7 +13,7 @@ _CANDIDATES = 8
 def corrected(pairings: NDArray[np.int32], blocks: Pairing) -> tuple[Pairing, Floats]:
     """The pairing with about the most right links.
 
-    A third of the draws choose it and the rest rate it, or each link would be flattered by its luck.
+    A third of the draws choose it and the rest rate it, or luck would flatter each link.
     """
     (choosing, rating), n = np.split(pairings, [len(pairings) // 3]), len(blocks)
     near = np.column_stack([np.arange(n), *choosing[:: -(-len(choosing) // _CANDIDATES)]])

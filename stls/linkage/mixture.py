@@ -7,6 +7,7 @@ Heavy tails and uneven noise would pass for wrong links, so the degrees and the 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import fdtri
@@ -78,9 +79,7 @@ class Model:
         tailed = self._weighed(best.coef, best.noise._replace(degrees=6), best.share)
         for _ in range(3):
             tailed = self._climb(tailed, share is None)
-            noise = best_degrees(
-                tailed.noise, tailed.squares, lambda own: self._mixed(own, tailed.share)[1]
-            )
+            noise = best_degrees(tailed.noise, tailed.squares, partial(self._merit, tailed.share))
             if noise.degrees in (tailed.noise.degrees, np.inf):
                 break
             tailed = self._weighed(tailed.coef, noise, tailed.share)
@@ -118,6 +117,9 @@ class Model:
         total = right + (share + 1e-300)
         return right / total, float(np.log(total).sum())
 
+    def _merit(self, share: float, own: Floats) -> float:
+        return self._mixed(own, share)[1]
+
     def _weighed(self, coef: Floats, noise: Noise, share: float) -> Mixture:
         residuals = (self.Y - self.design @ coef) @ noise.whitener
         squares = np.einsum("ij,ij->i", residuals, residuals) / self.widths
@@ -139,7 +141,7 @@ class Model:
         )
 
     def _climb(self, fit: Mixture, free: bool) -> Mixture:
-        """EM, with the extrapolation of Varadhan and Roland (2008), as it crawls on a weak signal."""
+        """EM, extrapolated as by Varadhan and Roland (2008), since it crawls on a weak signal."""
         for _ in range(_STEPS):
             once = self._step(fit, free)
             twice = self._step(once, free)

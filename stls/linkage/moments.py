@@ -47,15 +47,16 @@ def links_tell(data: Linked) -> bool:
 
 def by_means(data: Linked, loose: float, x_noise: Floats) -> Estimate | None:
     """None if the means vary too little to fix it. A chance of 1 is safe for any true one."""
-    sizes, (n, p), Y = data.sizes, data.X.shape, data.Y @ data.y.back
+    sizes, (n, p) = data.sizes, data.X.shape
+    Y: Floats = data.Y @ data.y.back
     wrong = loose * sizes - 1 + (1 - loose) ** sizes
     kept = 1 - wrong / np.maximum(sizes - 1, 1)  # of a row's own gap from its block's mean
+    Z = means = block_means(data, data.X)
     if loose == 1:  # each block is one observation
         roots = np.sqrt(sizes)[:, None]
-        Z, Y = block_means(data, data.X) * roots, block_means(data, Y) * roots
+        Z, Y = means * roots, block_means(data, Y) * roots
     else:
-        means = block_means(data, data.X)[data.blocks]
-        Z = means + kept[data.blocks, None] * (data.X - means)
+        Z = data.X + (1 - kept[data.blocks, None]) * (means[data.blocks] - data.X)
     errors = len(sizes) - 1 + (sizes - 1) @ kept**2
     gram = Z.T @ Z - errors * x_noise
     if len(Z) < 2 * p + 5 or np.linalg.eigvalsh(gram)[0] < 1e-6 * n:

@@ -68,7 +68,7 @@ def match(
         sets, *orders = inputs.prepared((Y1, Y2), frames, reading, given, family, mirror)
         choice = choose(search.hypotheses(sets.thinned(), starts, rng, progress))
         firm = choice.winner.genuine * choice.winner.coverage * (1 - choice.winner.pairs.softness)
-        attempts.append((firm, choice, sets, orders))
+        attempts.append(((firm, sets.rank, not sets.wide), choice, sets, orders))
         if firm > (SETTINGS.nearly_all if sets.wide else 0):
             break
     _, choice, sets, (order1, order2) = max(attempts, key=lambda attempt: attempt[0])
@@ -88,7 +88,7 @@ def match(
 
     beliefs, fixed, slips = belief(choice), np.flatnonzero(given >= 0), answer.slips
     chances = answer.chances * (beliefs[answer.pairing] if winner.sets is sets else beliefs.mean())
-    verdict = judge(choice, len(fixed), len(slips))
+    verdict = judge(choice, len(fixed), len(slips), answer.allowed)
     chances = chances if verdict.reliable else np.minimum(chances, SETTINGS.unreliable_confidence)
     chances[fixed], chances[slips] = 1, 0
 

@@ -136,8 +136,8 @@ def uncontested(sets: Sets, pairing: Pairing, moved: Singles, unexplained: float
 
 
 def _rescored(sets: Sets, soft: csr_array) -> Best:
-    """Each row's best candidates under these pairs."""
-    (x, y), P = sets.views, csr_array(soft, dtype=np.float32)
+    """Each row's best candidates under these pairs, in which a repeated row counts once."""
+    (x, y), P = sets.views, csr_array(soft / sets.copies[:, None], dtype=np.float32)
     targets, sources = P @ y, P.T @ x
     size_x, size_y = _sizes(x, P.sum(axis=1)), _sizes(y, P.sum(axis=0))
     A = np.hstack([x @ (x.T @ targets) - targets, -x]) / size_x[:, None]

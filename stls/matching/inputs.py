@@ -99,7 +99,11 @@ def prepared(
     lacking[:] = np.random.default_rng(0).standard_normal(lacking.shape)
     order1, order2 = np.argsort(X[:, 0], kind="stable"), np.argsort(Y[:, 0], kind="stable")
     step = int(np.clip(len(X) // _HELD_OUT_ROWS, 3, 8))
-    held_out = (np.arange(len(X)) % step == 1) & ~np.isin(order1, known)
+    held_out, unknown = np.arange(len(X)) % step == 1, ~np.isin(order1, known)
+    if np.count_nonzero(held_out & unknown) >= SETTINGS.least_wide_rows // 3:
+        held_out &= unknown
+    elif wide:  # nearly all pairs are known, so some must judge the map and not guide it
+        fixed = fixed[~np.isin(known[fixed], order1[held_out])]
     rows = X[order1], Y[order2], X[known[fixed]], Y[fixed], held_out
     return Sets(*rows, first, second, family, mirror, wide=wide), order1, order2
 

@@ -82,6 +82,7 @@ def _representatives(points: Floats, rng: np.random.Generator) -> Pairing:
     rows = np.sort(rng.permutation(len(points))[:_SAMPLE])
     count = min(len(rows) // 2, _WORK // (len(rows) * points.shape[1]))
     chosen, squares = farthest_points(points[rows], max(count, 1))
-    halved = np.searchsorted(-squares, -squares / 4)
+    # Along a line, halving only doubles the count, which chance can hide; so there it is quartered.
+    halved = np.searchsorted(-squares, -squares / max(16 ** (1 / points.shape[1]), 4))
     flat = (halved <= 1.2 * np.arange(1, len(squares) + 1)) & (halved < len(squares))
     return np.sort(rows[chosen[: halved[flat].max(initial=0)]])

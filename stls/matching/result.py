@@ -25,7 +25,10 @@ _BLOCK = 2048
 
 
 class Answer(NamedTuple):
-    """`chances` take the map as right. `slips` are the rows whose known partner it rules out."""
+    """`chances` take the map as right. `slips` are the rows whose known partner it rules out.
+
+    It is not `allowed` if the pairs need a map of another family or hand than the caller asks for.
+    """
 
     pairing: Pairing
     chances: Floats
@@ -34,6 +37,7 @@ class Answer(NamedTuple):
     R: Floats
     offset: Floats
     sigma: float
+    allowed: bool = True
 
 
 def of_narrow(
@@ -64,12 +68,27 @@ def of_wide(winner: HeldOutHypothesis, sets: Sets, whole: Sets, known: Pairing) 
     hard = csr_array((weights, (pairing[trusted], trusted)), soft.shape)
     # Where rows are not shared, their likes still show how the two shapes line up.
     shared = winner.genuine and sets.held_out[pairing[trusted]].any()
-    map, unexplained, residual = shrinkage.final_map(whole, hard if shared else soft + hard)
+    weighted = hard if shared else soft + hard
+    map, unexplained, residual = shrinkage.final_map(whole, weighted)
+    least = unexplained
+    if sets.family != "auto" or sets.mirror is not None:
+        least = shrinkage.final_map(
+            replace(whole, family="auto", mirror=None), weighted
+        ).unexplained
     R, offset = map.matrix[:-1, :-1], map.matrix[-1, :-1]
     white = whole.first.back @ (R @ sets.second.forward[:, : SETTINGS.scored_axes])
     moved = sets.viewed(whole.X @ white.astype(whole.X.dtype), sets.second)
     chances *= held_out.uncontested(sets, pairing, moved, unexplained)
-    return Answer(pairing, chances, slips, map, R, offset, residual / np.sqrt(2))
+    return Answer(
+        pairing,
+        chances,
+        slips,
+        map,
+        R,
+        offset,
+        residual / np.sqrt(2),
+        unexplained < 1.5 * least + 1e-9,
+    )
 
 
 def widened(answer: Answer, whole: Sets) -> Answer:

@@ -165,6 +165,12 @@ class Sets:
         return cache(lambda axes, power: [profile(view(*side, axes, power)) for side in sides])
 
     @cached_property
+    def copies(self) -> Pairing:
+        """How many rows of X are the same as each."""
+        labels = distinct(self.X).labels
+        return np.bincount(labels)[labels]
+
+    @cached_property
     def decoys(self) -> Floats:
         return np.concatenate([margins.assign(each).margins[0] for each in self.alike])
 

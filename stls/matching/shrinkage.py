@@ -88,6 +88,9 @@ def _affine(sets: Sets, moments: Moments, ridge: float) -> Floats:
     M = Wx @ moments.xy @ Wy.T
     tall = len(M) >= M.shape[1]
     M = M @ matrix_power(M.T @ M, -0.25) if tall else matrix_power(M @ M.T, -0.25) @ M
+    if sets.hand and np.linalg.slogdet(M)[0] != sets.hand:  # the weakest pair gives way
+        U, weights, Vt = np.linalg.svd(M)
+        M -= 2 * weights[-1] * np.outer(U[:, -1], Vt[-1])
     white = Wx.T @ M @ Ly.T
     # Each axis gets back the spread that it has in Y2.
     white *= np.sqrt(

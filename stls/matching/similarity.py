@@ -74,7 +74,7 @@ def best(A: Floats, B: Floats, k: int, extra: csr_array) -> Best:
     """Of `A @ B.T + extra`, k for each row. Entries are about the size of cosines."""
     k, height = min(k, len(B)), max(_BLOCK // len(B), 256)
     columns, highest = np.zeros((len(A), k), np.int64), np.zeros((len(A), k), np.int32)
-    by_column, sample = np.zeros((_BY_COLUMN, len(B)), np.int32), []
+    peaks, sample = np.zeros((_BY_COLUMN, len(B)), np.int32), []
     stride, room = (len(A) * len(B) // _SAMPLE) | 1, np.empty((height, len(B)), np.float32)
     entries = extra.tocoo()
     for first in range(0, len(A), height):
@@ -83,11 +83,15 @@ def best(A: Floats, B: Floats, k: int, extra: csr_array) -> Best:
         own = slice(*np.searchsorted(entries.row, [first, first + height]))
         block[entries.row[own] - first, entries.col[own]] += entries.data[own]
         sample.append(block.ravel()[::stride].copy())
-        _keep_highest(block, columns[rows], highest[rows], by_column)
-    low, middle, high = map(float, np.quantile(np.concatenate(sample), [0.16, 0.5, 0.84]))
+        _keep_highest(block, columns[rows], highest[rows], peaks)
+    low, middle, high = map(
+        float, np.quantile(np.unique(np.concatenate(sample)), [0.16, 0.5, 0.84])
+    )
     spread = max((high - low) / 2, 1e-4)
-    scores = ((each.view(np.float32) - _LIFT - middle) / spread for each in (highest, by_column.T))
-    return Best(columns, *scores)
+    scores, by_column = (
+        (each.view(np.float32) - _LIFT - middle) / spread for each in (highest, peaks.T)
+    )
+    return Best(columns, scores.astype(np.float32), by_column.astype(np.float32))
 
 
 @kernel

@@ -16,7 +16,7 @@ class Verdict(NamedTuple):
     reason: str
 
 
-def judge(choice: Choice, known: int, contradicted: int) -> Verdict:
+def judge(choice: Choice, known: int, contradicted: int, allowed: bool = True) -> Verdict:
     """`contradicted` counts those of the `known` pairs that the map rules out."""
     winner = choice.winner
     reliable = False
@@ -28,6 +28,8 @@ def judge(choice: Choice, known: int, contradicted: int) -> Verdict:
         reason = f"ambiguous: {_ambiguity(choice)}"
     elif not winner.genuine:
         reason = "the shapes line up, but the rows lie no closer than in two unrelated samples"
+    elif not allowed:
+        reason = "the rows pair up, but not under a map of the family and hand that were asked for"
     elif (error := winner.error) > SETTINGS.max_error:
         reason = f"too few rows for this much noise: the map may be off by {error:.0%} or more"
     else:

@@ -261,3 +261,8 @@ def test_two_samples_of_the_same_clusters_are_not_reliable(seed):
     rng = np.random.default_rng(seed)
     centres = 5 * np.eye(3, 10)[rng.choice(3, (2, 300), p=[0.6, 0.3, 0.1])]
     assert not stls.match(*(centres + rng.standard_normal(centres.shape))).reliable
+
+
+def test_gaps_in_two_unrelated_lines_do_not_pass_for_clusters():
+    drawn = np.random.default_rng(0).standard_normal((60, 2, 200, 1))
+    assert not any(stls.match(*pair).reliable for pair in drawn)

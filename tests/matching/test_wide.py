@@ -195,3 +195,19 @@ def test_consensus_of_maps_that_are_each_right_in_part():
         maps.append(sets.X[kept].T @ sets.Y)
     assert not held_out.refine(sets, annealing.consensus(sets, maps[:1])).genuine
     assert held_out.refine(sets, annealing.consensus(sets, maps)).genuine
+
+
+def test_every_pair_known_padding_rows_and_a_family_that_does_not_fit():
+    Y1, Y2, truth, _ = problems.embeddings(200, noise=0.3, widths=(96, 96))
+    assert stls.match(Y1, Y2, known=np.column_stack([truth, range(200)])).reliable
+    padded = stls.match(*(np.vstack([own, np.zeros((300, 96))]) for own in (Y1, Y2)))
+    assert np.mean(padded.pairing[:200] == truth) > 0.95
+    assert "not under a map" in stls.match(Y1, Y2, family="translation").reason
+
+
+@pytest.mark.parametrize("mirror", [False, True])
+def test_the_hand_asked_for_is_kept(mirror):
+    Y1, Y2, _ = copies(normal(200, 40), stls.random_map(40, 2, np.random.default_rng(0)), 0.01)
+    fit, free = stls.match(Y1, Y2, mirror=mirror), stls.match(Y1, Y2)
+    assert (np.linalg.det(fit.R) < 0) == mirror
+    assert fit.reliable == ((np.linalg.det(free.R) < 0) == mirror)
