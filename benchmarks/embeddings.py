@@ -45,20 +45,19 @@ def accuracy():
         "Reliable",
         "90% sure",
         "Of those, right",
-        "Seconds",
     )
     for name, work in WORK.items():
-        scores, verdicts, sure, times = [], 0, [], []
+        scores, verdicts, sure = [], 0, []
         for models in TUNED + FRESH:
             Y1, Y2, truth, (new1, new2) = case(models, *work, seed=1)
-            fit, seconds = timed(stls.match, Y1, Y2)
+            fit = stls.match(Y1, Y2)
             found = nearest(new2, fit.transform(new1)), np.arange(len(new1))
             scores.append(right(fit.pairing, truth) if truth.max() >= 0 else right(*found))
             sure.append(np.where(fit.confidence >= 0.9, fit.pairing == truth, np.nan))
-            verdicts, times = verdicts + fit.reliable, [*times, seconds]
+            verdicts += fit.reliable
         least = min((np.nanmean(each) for each in sure if np.isfinite(each).any()), default="")
         share = float(np.isfinite(np.concatenate(sure)).mean())
-        row(name, *scores, f"{verdicts} of {len(scores)}", share, least, float(np.median(times)))
+        row(name, *scores, f"{verdicts} of {len(scores)}", share, least)
 
 
 def verdicts():

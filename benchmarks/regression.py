@@ -16,7 +16,7 @@ from joblib import Parallel, delayed
 
 import stls
 
-PROBLEMS, SEED = 100, 1000
+SEED = 1000
 SIMULATED = {
     "no wrong link": {"wrong": 0},
     "no wrong link, R² = 0.2": {"wrong": 0, "noise": 2},
@@ -81,7 +81,7 @@ def _scores(draw, seed):
     return [*errors, *map(np.mean, covered), ours.reliable], ours.confidence, ours.pairing == truth
 
 
-def _compare(cases):
+def _compare(cases, count=100):
     header(
         "Case",
         "Error",
@@ -94,7 +94,7 @@ def _compare(cases):
     )
     for name, draw in cases.items():
         scores, *links = zip(
-            *Parallel(2)(delayed(_scores)(draw, SEED + k) for k in range(PROBLEMS)), strict=True
+            *Parallel(2)(delayed(_scores)(draw, SEED + k) for k in range(count)), strict=True
         )
         scores = np.array(scores)
         oracle, ours, peer, *shares = scores.mean(axis=0)
@@ -110,7 +110,9 @@ def _compare(cases):
 
 
 def simulated():
-    _compare({name: partial(linked.simulated, **options) for name, options in SIMULATED.items()})
+    _compare(
+        {name: partial(linked.simulated, **options) for name, options in SIMULATED.items()}, 250
+    )
 
 
 def _papers(seed, p, told):
@@ -153,13 +155,7 @@ def speed():
     header(
         "Case", "n = 1,000: ms", "In least-squares fits", "100,000: s", "1,000,000: s", "Peak MiB"
     )
-    for name in (
-        "30% wrong",
-        "70%, q = 3, noise 0.1",
-        "blocks",
-        "blocks, 30% shuffled",
-        "blocks, q = 3",
-    ):
+    for name in ("30% wrong", "70%, q = 3, noise 0.1", "blocks"):
         (seconds, fits), middle = _seconds(name, 1000), _seconds(name, 100_000)[0]
         (large, _), peak = measured(_seconds, name, 1_000_000)
         row(name, 1000 * seconds, fits, middle, large, peak)

@@ -35,7 +35,7 @@ _PLAUSIBLE, _OPEN = 3, 3
 # Neither scale is true, so one leads only by its gain in likelihood over this many nats a row.
 _TEMPER = 0.005
 # The squared bias of a coefficient, over the noise's variance and the misfit, as on real tables.
-_BIAS = 0.12
+_BIAS = 0.18
 _LEAST_DRAWS = 12
 
 
