@@ -51,9 +51,9 @@ def regress(
         seed: the same input and seed give the same answer.
 
     >>> rng = np.random.default_rng(0)
-    >>> x = rng.standard_normal(1000)
-    >>> y = 2 * x + rng.normal(0, 0.5, 1000)
-    >>> y[:300] = rng.permutation(y[:300])
+    >>> x = rng.standard_normal(5000)
+    >>> y = 2 * x + rng.normal(0, 0.5, 5000)
+    >>> y[:1500] = rng.permutation(y[:1500])
     >>> result = regress(x, y)
     >>> result.coef.round(1), round(result.wrong, 1), result.reliable
     (array([[2.]]), 0.3, True)

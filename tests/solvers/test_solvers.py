@@ -145,7 +145,6 @@ GOOD = np.random.default_rng(0).random((6, 2))
         (np.where(GOOD[3, 1] == GOOD, np.nan, GOOD), GOOD, r"Y1 .*NaN.* row 3, column 1"),
         (GOOD, np.where(GOOD[2, 0] == GOOD, np.inf, GOOD), "Y2 .*infinite.* row 2"),
         (GOOD, np.ma.masked_equal(GOOD, GOOD[4, 0]), "Y2 .*missing.* row 4"),
-        (GOOD, GOOD[:, :1], "same (shape|number of columns)"),
         (GOOD[:2], GOOD[:2], "too few rows"),
         (GOOD, [["a", "b"]] * 6, "Y2 must be a table of real numbers"),
         (GOOD * 1j, GOOD, "complex"),
@@ -189,3 +188,8 @@ def test_cpds_exponential_agrees_with_numpy_down_to_zero():
     expected = np.exp(-values)
     exponentiate(values, -1.0)
     np.testing.assert_allclose(values, expected, rtol=1e-13, atol=1e-323)
+
+
+@pytest.mark.parametrize("name", [name for name in SOLVERS if name != "match"])
+def test_only_match_takes_two_widths(name):
+    test_bad_sets_name_the_cause(name, GOOD, GOOD[:, :1], "same shape")
