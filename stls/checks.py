@@ -110,3 +110,10 @@ def as_covariance(values: ArrayLike, p: int) -> Floats:
 def check_seed(seed: object) -> None:
     if not (isinstance(seed, int | np.integer) and seed >= 0):
         raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
+
+
+def check_limits(name: str, *limits: tuple[int, int, str]) -> None:
+    """Each is a size, the most that it may be, and what it counts."""
+    for size, limit, what in limits:
+        if size > limit:
+            raise InputError(f"{name} is past the limit of {limit:,} {what}")

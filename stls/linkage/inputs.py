@@ -1,13 +1,14 @@
 """What `regress` accepts, and the form in which the stages take it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, Pairing, as_covariance, as_points
+from ..checks import Floats, Pairing, as_covariance, as_points, check_limits
 from ..errors import InputError
 
 MAX_ROWS, MAX_COEFFICIENTS, MAX_VALUES = 2_000_000, 1000, 100_000_000
@@ -52,7 +53,7 @@ class Linked:
     def Y(self) -> Floats:
         return self.y.white
 
-    @property
+    @cached_property
     def sizes(self) -> Pairing:
         return np.bincount(self.blocks)
 
@@ -79,13 +80,12 @@ def linked(
 
 
 def check_size(n: int, p: int, q: int) -> None:
-    for size, limit, what in (
+    check_limits(
+        "the table",
         (n, MAX_ROWS, "rows"),
         (p * q, MAX_COEFFICIENTS, "coefficients"),
         (n * (p + q), MAX_VALUES, "values"),
-    ):
-        if size > limit:
-            raise InputError(f"the table is past the limit of {limit:,} {what}")
+    )
 
 
 def _table(values: Any, name: str) -> tuple[list[str], Floats]:

@@ -19,9 +19,14 @@ _BEYOND = 2.8
 _MOST = 0.03
 
 
+def _wrong_links(sizes: Pairing, loose: float) -> Floats:
+    """The number to expect in each block. One of its loose rows stays put, on average."""
+    return loose * sizes - 1 + (1 - loose) ** sizes
+
+
 def wrong_share(sizes: Pairing, loose: float) -> float:
-    """The share of wrong links if rows are loose with this chance. One in a block stays put."""
-    return float(np.sum(loose * sizes - 1 + (1 - loose) ** sizes) / sizes.sum())
+    """The share of wrong links if rows are loose with this chance."""
+    return float(np.sum(_wrong_links(sizes, loose)) / sizes.sum())
 
 
 def loose_share(sizes: Pairing, wrong: float) -> float:
@@ -49,7 +54,7 @@ def by_means(data: Linked, loose: float, x_noise: Floats) -> Estimate | None:
     """None if the means vary too little to fix it. A chance of 1 is safe for any true one."""
     sizes, (n, p) = data.sizes, data.X.shape
     Y: Floats = data.Y @ data.y.back
-    wrong = loose * sizes - 1 + (1 - loose) ** sizes
+    wrong = _wrong_links(sizes, loose)
     kept = 1 - wrong / np.maximum(sizes - 1, 1)  # of a row's own gap from its block's mean
     Z = means = block_means(data, data.X)
     if loose == 1:  # each block is one observation

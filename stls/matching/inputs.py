@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, Pairing, as_points, check_seed
+from ..checks import Floats, Pairing, as_points, check_limits, check_seed
 from ..errors import InputError, require
 from . import frame
 from .families import FAMILIES
@@ -109,13 +109,12 @@ def prepared(
 
 
 def check_size(rows: int, columns: int, name: str, max_rows: int = MAX_ROWS) -> None:
-    for size, limit, what in (
+    check_limits(
+        name,
         (rows, max_rows, "rows"),
         (columns, MAX_COLUMNS, "columns"),
         (rows * columns, MAX_VALUES, "values"),
-    ):
-        if size > limit:
-            raise InputError(f"{name} is past the limit of {limit:,} {what}")
+    )
 
 
 def _needed(family: str, axes: int) -> int:
