@@ -14,7 +14,8 @@ from scipy.linalg import eigh, solve_banded
 
 from stls.checks import Floats, Pairing, as_points
 from stls.errors import InputError
-from stls.model import Problem, Seed, polar, simulate
+from stls.model import Problem, Seed, simulate
+from stls.numerics.linalg import polar
 
 
 def paper(

@@ -7,7 +7,6 @@ from .files.maps import load_map
 from .fit import Fit, Status
 from .least_squares import TLS, objective, tls
 from .linkage import Regression, regress
-from .maps import Map
 from .matching import match
 from .metrics import hamming_error, objective_ratio, procrustes_loss, quadratic_loss, r_error
 from .model import Problem, corrupt, random_map, rotation, simulate, whiten
@@ -16,6 +15,8 @@ from .solvers.alta import alta
 from .solvers.cpd import cpd
 from .solvers.exact import exact
 from .solvers.oracle import oracle
+from .transforms import Map
+from .verdict import Verdict
 
 __all__ = [
     "TLS",
@@ -25,6 +26,7 @@ __all__ = [
     "Problem",
     "Regression",
     "Status",
+    "Verdict",
     "aloa",
     "alta",
     "assign",

@@ -9,6 +9,7 @@ from .errors import InputError
 
 Floats = NDArray[np.floating[Any]]
 Pairing = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 
 def as_points(values: ArrayLike, name: str, single: bool = False) -> Floats:

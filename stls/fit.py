@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, Pairing
-from .maps import Map
+from .transforms import Map
+from .verdict import Verdict
 
 
 class Status(StrEnum):
@@ -40,6 +41,9 @@ class Fit:
         contradicted: from `match`, the rows of Y2 whose known partner the map rules out.
         lower_bound: from `exact`, a value that no pairing's T is below.
         margin: from a solver that gives intervals, their half-widths about R.
+        method: from `match`, the matcher that gave the answer: "points" or "embeddings".
+        verdict: from `match`, the `Verdict` that `reliable` and `reason` are derived from.
+        rivals: from `match`, the other maps that fit if the verdict is ambiguous.
     """
 
     pairing: Pairing
@@ -56,10 +60,13 @@ class Fit:
     contradicted: Pairing | None = None
     lower_bound: float | None = None
     margin: Floats | None = None
+    method: str | None = None
+    verdict: Verdict | None = None
+    rivals: tuple[Map, ...] = ()
 
     @property
     def family(self) -> str:
-        """translation, rigid, similarity, affine, projective or smooth."""
+        """The name of the map's family, such as "rigid" or "smooth"."""
         return self.map.family if self.map else "affine"
 
     def transform(self, points: ArrayLike) -> Floats:

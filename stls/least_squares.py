@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from .checks import Floats, as_pairing, as_sets
+from .checks import Floats, Pairing, as_pairing, as_sets
 
 # Below this, a block of orthonormal singular vectors counts as singular.
 _SINGULAR = 1e-12
 # Past this many values scipy's LAPACK starts threads, which fight with numpy's.
 _SMALL = 4096
+# With more columns in both sets together, T comes from their Gram matrix, which is far quicker.
+_MAX_SVD_COLUMNS = 64
+_BLOCK_ROWS = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,34 @@ def objective(Y1: ArrayLike, Y2: ArrayLike, pairing: ArrayLike | None = None) ->
     """T of (3.2): the sum of the p smallest squared singular values of `[Y2 | Y1[pairing]]`."""
     Y1, Y2 = as_sets(Y1, Y2)
     return tail(spectrum(np.hstack([Y2, Y1[as_pairing(pairing, len(Y1), "pairing")]]))[0])
+
+
+def centred_objective(Y1: Floats, Y2: Floats, pairing: Pairing) -> float:
+    """Return T of the paired rows once they are centred, for sets of any widths.
+
+    It is the sum of the smallest squared singular values, one for each column of Y2.
+    """
+    rows = np.flatnonzero(pairing >= 0)
+    p1 = Y1.shape[1]
+    p2 = Y2.shape[1]
+    if len(rows) <= p1:
+        return 0.0
+    means = [paired.mean(axis=0, dtype=np.float64) for paired in (Y2[rows], Y1[pairing[rows]])]
+    centre = np.concatenate(means)
+    blocks = (
+        np.hstack([Y2[block], Y1[pairing[block]]], dtype=np.float64) - centre
+        for block in np.split(rows, range(_BLOCK_ROWS, len(rows), _BLOCK_ROWS))
+    )
+    with np.errstate(over="ignore"):
+        if p1 + p2 <= _MAX_SVD_COLUMNS:
+            singular_values, _ = spectrum(np.vstack(list(blocks)))
+            return float(np.sum(singular_values[p1:] ** 2))
+        size = max(float(np.abs(Y1).max()), float(np.abs(Y2).max()))
+        gram = np.zeros((p1 + p2, p1 + p2))
+        for block in blocks:
+            block /= size
+            gram += block.T @ block
+        return float(np.linalg.eigvalsh(gram)[:p2].clip(0).sum() * size * size)
 
 
 def spectrum(Z: Floats) -> tuple[Floats, Floats]:

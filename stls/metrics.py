@@ -12,7 +12,7 @@ from .checks import Floats, Pairing, as_alike, as_partial_pairing, as_points, as
 from .errors import InputError
 from .fit import spare
 from .least_squares import spectrum, tail
-from .model import polar
+from .numerics.linalg import polar
 
 
 def procrustes_loss(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> float:

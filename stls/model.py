@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .checks import Floats, Pairing, as_covariance, as_pairing, as_points, as_square
 from .errors import InputError
+from .numerics.linalg import matrix_power, polar
 
 Seed = int | np.random.SeedSequence | np.random.Generator
 
@@ -106,19 +107,3 @@ def whiten(Y: ArrayLike) -> tuple[Floats, Floats]:
         raise InputError(f"Y is flat: its {Y.shape[1]} columns have rank {rank}")
     U, s, Vt = np.linalg.svd(Y, full_matrices=False)
     return U, Vt.T / s
-
-
-def polar(M: Floats) -> Floats:
-    """The nearest matrix with orthonormal columns, for one matrix or a stack of them."""
-    U, _, Vt = np.linalg.svd(M, full_matrices=False)
-    return U @ Vt
-
-
-def matrix_power(S: Floats, exponent: float) -> Floats:
-    """A real power of a symmetric, positive semi-definite matrix.
-
-    A negative power of a singular matrix is huge but finite.
-    """
-    values, vectors = np.linalg.eigh(S)
-    floor = 1e-14 * values.max(initial=0) + 1e-100 if exponent < 0 else 0
-    return vectors * np.maximum(values, floor) ** exponent @ vectors.T

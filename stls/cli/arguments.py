@@ -108,13 +108,18 @@ def _match_arguments(match: ArgumentParser) -> None:
     ids = f"the id column, or none to number the rows{twice}"
     match.add_argument("--id", action="append", metavar="COLUMN", help=ids)
     match.add_argument("--columns", action="append", metavar="X,Y", help=f"the coordinates{twice}")
-    families = "translation, rigid, similarity, affine, projective or smooth"
-    match.add_argument(
-        "--family", default="auto", help=f"{families} (default: the simplest that fits)"
+    method = "the matcher, such as points or embeddings (default: by the shape of the files)"
+    match.add_argument("--method", default="auto", help=method)
+    family = (
+        "the kind of map, such as translation, rigid, similarity, affine, projective or smooth"
+        " (default: the simplest that fits)"
     )
+    match.add_argument("--family", default="auto", help=family)
     mirror = "demand a map that mirrors, or forbid one (default: allow either)"
     match.add_argument("--mirror", action=BooleanOptionalAction, help=mirror)
     match.add_argument("--seed", type=int, default=0, help="for the random starts (default: 0)")
+    verbose = "say what was tried, and why the winner won"
+    match.add_argument("--verbose", "-v", action="store_true", help=verbose)
 
 
 def _regress_arguments(regress: ArgumentParser) -> None:

@@ -15,6 +15,7 @@ from stls.files import known, maps, points, write
 from stls.files.points import PointFile
 from stls.fit import Fit
 from stls.matching import match
+from stls.numerics.linalg import determinant_sign
 
 from . import progress
 from .outputs import NOT_RELIABLE, PICTURES, checked, drafted
@@ -31,14 +32,20 @@ def main(args: Namespace) -> int:
     outputs = checked(
         args, _SUFFIXES, [path for path in (args.first, args.second, args.known) if path]
     )
-    with progress.stages() as stage:
+    with progress.stages() as stage, progress.logged(args.verbose):
         stage("reading")
         first, second = _read(args)
         pairs = known.read(args.known, first, second) if args.known else None
         try:
-            allowed = {"family": args.family, "mirror": args.mirror}
             fit = match(
-                first.points, second.points, args.seed, **allowed, known=pairs, progress=stage
+                first.points,
+                second.points,
+                args.seed,
+                method=args.method,
+                family=args.family,
+                mirror=args.mirror,
+                known=pairs,
+                progress=stage,
             )
         except InputError as error:
             names = {"Y1": str(first.path), "Y2": str(second.path)}
@@ -84,17 +91,19 @@ def _summary(fit: Fit, first: PointFile, second: PointFile) -> list[str]:
     count = int(np.count_nonzero(fit.pairing >= 0))
     expected, sure = fit.confidence.sum(), np.count_nonzero(fit.confidence >= 0.9)
     alike = len(first.names) == len(second.names)
-    mirrored = alike and np.linalg.slogdet(fit.R)[0] < 0
-    advice = "; if the files should have the same coordinates, choose them with --columns or --id"
+    mirrored = alike and determinant_sign(fit.R) < 0
+    verdict = f"reliable: {fit.reason}" if fit.reliable else f"NOT RELIABLE: {fit.reason}"
+    if not (fit.reliable or alike):
+        verdict += (
+            "; if the files should have the same coordinates, choose them with --columns or --id"
+        )
     return [
         *(_description(file, count) for file in (first, second)),
         f"{count:,} pairs: about {expected:,.0f} should be right; {sure:,} are 90% sure",
         *_agreement(fit, first, second),
-        f"map: {fit.family}{', mirrored' * bool(mirrored)}",
+        f"map: {fit.family}, mirrored" if mirrored else f"map: {fit.family}",
         f"noise: about {fit.noise:.2g}, in the units of {second.path}",
-        f"reliable: {fit.reason}"
-        if fit.reliable
-        else f"NOT RELIABLE: {fit.reason}{advice * (not alike)}",
+        verdict,
     ]
 
 

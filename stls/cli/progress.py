@@ -1,5 +1,6 @@
 """Say what long work is doing, and stay silent for short work."""
 
+import logging
 import sys
 import threading
 import time
@@ -31,3 +32,19 @@ def stages() -> Iterator[Callable[[str], None]]:
     finally:
         done.set()
         thread.join()
+
+
+@contextmanager
+def logged(verbose: bool) -> Iterator[None]:
+    """Print the library's log to standard error for a while, if `verbose`."""
+    logger = logging.getLogger("stls")
+    handler = logging.StreamHandler(sys.stderr)
+    level = logger.level
+    if verbose:
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

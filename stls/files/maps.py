@@ -11,7 +11,7 @@ import numpy as np
 from ..checks import as_points, as_square
 from ..errors import InputError, accessing
 from ..fit import Fit
-from ..maps import Map, Warp
+from ..transforms import FAMILIES, Map, Warp
 
 FORMAT = 2
 _CONVENTION = "second = first @ R + offset, with a point as a row vector"
@@ -19,10 +19,12 @@ _CONVENTION = "second = first @ R + offset, with a point as a row vector"
 
 def save(fit: Fit, first_columns: Sequence[str], second_columns: Sequence[str], path: Path) -> None:
     assert fit.map
-    bends = fit.family in ("projective", "smooth")
+    convention = _CONVENTION
+    if not FAMILIES[fit.family].linear:
+        convention += "; this is only the nearest affine map"
     content: dict[str, Any] = {
         "format": FORMAT,
-        "convention": _CONVENTION + "; this is only the nearest affine map" * bends,
+        "convention": convention,
         "first_columns": list(first_columns),
         "second_columns": list(second_columns),
         "R": fit.R.tolist(),

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..checks import Floats
 from ..errors import InputError, require
-from ..matching.inputs import check_size
+from ..limits import check_size
 from . import cells, formats, ids
 from .names import coordinates
 from .table import Table

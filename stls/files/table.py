@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..matching.inputs import check_size
+from ..limits import check_size
 from . import text
 from .names import names_axes
 

@@ -17,6 +17,7 @@ from scipy.special import stdtrit
 from ..checks import check_seed
 from ..errors import InputError
 from . import cases, inputs
+from .doubt import Doubt
 from .estimate import check_x_noise
 from .result import Regression
 
@@ -84,7 +85,14 @@ def regress(
         confidence=found.confidence,
         wrong=float(found.wrong) if data.wrong is None else data.wrong,
         reliable=not found.doubt,
-        reason=found.doubt or (_HOLD if wrong is None else _HOLD_AS_GIVEN),
+        reason=_reason(found.doubt, data, share_given=wrong is not None),
         predictors=x.names,
         responses=data.y.names,
     )
+
+
+def _reason(doubt: Doubt | None, data: inputs.Linked, share_given: bool) -> str:
+    """Say why the intervals can or cannot be trusted."""
+    if doubt:
+        return doubt.value.format(response=next(iter(data.discrete), None))
+    return _HOLD_AS_GIVEN if share_given else _HOLD

@@ -7,9 +7,10 @@ from scipy.special import softmax
 
 from ..checks import Floats, Pairing
 from ..matching import match
-from ..matching.noise import Noise
-from ..model import polar
+from ..numerics.linalg import polar
+from ..numerics.noise import Noise
 from . import chain, links, moments
+from .doubt import Doubt
 from .estimate import Estimate, averaged, least_squares, outer, unattenuated
 from .inputs import Linked
 from .misfit import misfit
@@ -20,8 +21,6 @@ from .scales import Scale, scales
 _SWEEPS = 200
 # With more loose rows than this within the noise of each other, none can be linked anew.
 _CROWD = 20
-# A response is discrete if two rows agree this often, as with 15 values that are equally common.
-_TIES = 1 / 15
 # The share has a normal estimate if it beats none by this many nats, and has this standard error.
 _CLEAR, _PRECISE = 8, 0.06
 # With this many links that no tail explains, there is no need to try the fit with none.
@@ -40,13 +39,13 @@ _LEAST_DRAWS = 12
 
 
 class Fitted(NamedTuple):
-    """`doubt` says why the intervals cannot be trusted, and is empty if they can."""
+    """`doubt` says why the intervals cannot be trusted, and is None if they can."""
 
     estimate: Estimate
     pairing: Pairing
     confidence: Floats
     wrong: float
-    doubt: str = ""
+    doubt: Doubt | None = None
     likelihood: float = 0
     misfit: float = 0
 
@@ -58,11 +57,10 @@ def fit(data: Linked, seed: int) -> Fitted:
         return Fitted(unattenuated(data, _as_linked(data)), np.arange(n), np.ones(n), 0)
     if not data.blocks.any() and loose == 1:
         return _all_shuffled(data, seed, rng)
-    discrete = [data.y.names[k] for k in np.flatnonzero(data.ties > _TIES)]
     case = _in_blocks if data.blocks.any() else _anywhere
     fits = [
         case(data, scale, loose, rng)
-        for scale in scales(data.Y, data.Y @ data.y.back, bool(discrete), rng)
+        for scale in scales(data.Y, data.Y @ data.y.back, bool(data.discrete), rng)
     ]
     # A priori the responses as given lead by a nat.
     weights = softmax([each.likelihood / (1 + _TEMPER * n) - k for k, each in enumerate(fits)])
@@ -74,10 +72,9 @@ def fit(data: Linked, seed: int) -> Fitted:
     bias = size * noise[:, None, None] * np.eye(data.X.shape[1])
     if safe := moments.by_means(data, loose or 1, data.x_noise):
         estimate = safe if found.doubt else moments.reconciled(estimate, safe, bias)
-        return found._replace(estimate=estimate, doubt="")
-    if discrete:
-        doubt = f"{discrete[0]!r} takes few values, which passes for wrong links; give their share"
-        found = found._replace(doubt=doubt)
+        return found._replace(estimate=estimate, doubt=None)
+    if data.discrete:
+        found = found._replace(doubt=Doubt.DISCRETE)
     return found._replace(estimate=estimate._replace(covariance=estimate.covariance + bias))
 
 
@@ -103,7 +100,7 @@ def _anywhere(data: Linked, scale: Scale, loose: float | None, rng: np.random.Ge
     if not clear or error > _PRECISE:
         found, vague = _over_shares(model, mixture)
     return found._replace(
-        doubt="the signal is too weak to tell how many links are wrong; give their share" * vague,
+        doubt=Doubt.WEAK_SIGNAL if vague else None,
         likelihood=mixture.likelihood,
         misfit=misfit(data.X, scale.Y, found.confidence),
     )
@@ -131,8 +128,7 @@ def _in_blocks(data: Linked, scale: Scale, loose: float | None, rng: np.random.G
     safe = moments.by_means(data, 1, 0 * data.x_noise)
     coef = (safe or _as_linked(data)).coef @ data.y.forward @ (data.Y.T @ scale.Y / len(data.Y))
     found = _drawn(data, scale, _all_loose(data, coef), rng)
-    doubt = "the blocks are too few or too alike to tell the coefficients from a shuffled file"
-    return found if safe else found._replace(doubt=doubt)
+    return found if safe else found._replace(doubt=Doubt.FEW_BLOCKS)
 
 
 def _all_shuffled(data: Linked, seed: int, rng: np.random.Generator) -> Fitted:
@@ -155,9 +151,11 @@ def _all_shuffled(data: Linked, seed: int, rng: np.random.Generator) -> Fitted:
         else:  # X may be as noisy as Y, or exact
             estimate = Estimate(white @ data.y.back, estimate.covariance + outer(gaps / 2))
     pairing, confidence = links.corrected(draws.pairings, data.blocks)
-    doubt = "" if matched.reliable else str(matched.reason).partition("; give")[0]
+    doubt = None
     if Y.shape[1] < X.shape[1]:
-        doubt = "a wholly shuffled file needs as many responses as predictors"
+        doubt = Doubt.FEW_RESPONSES
+    elif not matched.reliable:
+        doubt = Doubt.AMBIGUOUS_MAP if matched.rivals else Doubt.UNPROVEN_MAP
     return Fitted(estimate, pairing, confidence, 1 - 1 / len(X), doubt)
 
 
@@ -177,14 +175,13 @@ def _all_loose(data: Linked, coef: Floats, floor: float = 0.05) -> chain.Start:
 def _drawn(data: Linked, scale: Scale, start: chain.Start, rng: np.random.Generator) -> Fitted:
     draws = chain.sample(data, scale, start, _SWEEPS * int(np.clip(1000 // len(data.X), 1, 4)), rng)
     wrong = float(np.mean(draws.pairings != np.arange(len(data.X))))
-    doubt = "the chain over pairings did not settle; give the share of wrong links"
     pairing, confidence = links.corrected(draws.pairings, data.blocks)
     return Fitted(
         draws.estimate,
         pairing,
         confidence,
         wrong,
-        doubt * (draws.effective < _LEAST_DRAWS),
+        Doubt.UNSETTLED_CHAIN if draws.effective < _LEAST_DRAWS else None,
         draws.likelihood,
         misfit(data.X[draws.pairings[-1]], scale.Y, np.ones(len(data.X))),
     )

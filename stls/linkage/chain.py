@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from ..assignment import solve
 from ..checks import Floats, Pairing
 from ..jit import reordering_kernel
-from ..matching.neighbours import nearest
-from ..matching.noise import Noise, pull
-from ..matching.swaps import cost, swap
+from ..numerics.metropolis import swap_cost, try_swap
+from ..numerics.neighbours import nearest
+from ..numerics.noise import Noise, irls_weight
 from .estimate import Estimate, least_squares
 from .inputs import Linked
 from .mixture import best_degrees, log_density
@@ -151,10 +151,10 @@ def _sweep(
                     else i
                 )
                 j, m = partners[i], partners[k]
-                rise = cost(X, Y, widths, degrees, 1.0, i, j, k, m) + (
+                rise = swap_cost(X, Y, widths, degrees, 1.0, (i, j, k, m)) + (
                     log_odds if loose else -log_odds
                 )
-                if swap(rise, draw % 1, i, j, k, m, partners, owners):
+                if try_swap(rise, draw % 1, (i, j, k, m), partners, owners):
                     place, loose = first + counts[block] - loose, not loose
                     other, counts[block] = members[place], counts[block] + (1 if loose else -1)
                     members[places[i]], members[place] = other, i
@@ -164,8 +164,8 @@ def _sweep(
                 k = near[i, int(draw)] if move else members[first + int(draw)]
                 if k != i and places[k] < first + counts[block]:
                     j, m = partners[i], partners[k]
-                    rise = cost(X, Y, widths, degrees, 1.0, i, j, k, m)
-                    swap(rise, draw % 1, i, j, k, m, partners, owners)
+                    rise = swap_cost(X, Y, widths, degrees, 1.0, (i, j, k, m))
+                    try_swap(rise, draw % 1, (i, j, k, m), partners, owners)
 
 
 @reordering_kernel
@@ -184,7 +184,7 @@ def _refit(
     for j in range(n):
         for d in range(q):
             squares[j] += white[j, d] ** 2
-        weight = pull(squares[j], degrees, q)
+        weight = irls_weight(squares[j], degrees, q)
         total += weight
         for d in range(q):
             weighted[j, d] = weight * residuals[j, d]

@@ -14,6 +14,8 @@ from ..errors import InputError
 MAX_ROWS, MAX_COEFFICIENTS, MAX_VALUES = 2_000_000, 1000, 100_000_000
 # Beyond one row for each column: the fewest that can tell wrong links from noise.
 _SPARE_ROWS = 10
+# A response is discrete if two rows agree this often, as with 15 values that are equally common.
+_TIES = 1 / 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,11 @@ class Linked:
     @cached_property
     def sizes(self) -> Pairing:
         return np.bincount(self.blocks)
+
+    @property
+    def discrete(self) -> list[str]:
+        """The names of the responses that take few values."""
+        return [self.y.names[k] for k in np.flatnonzero(self.ties > _TIES)]
 
 
 def linked(

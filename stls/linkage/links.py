@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..checks import Floats, Pairing
 from ..fit import spare
-from ..matching.auction import auction
+from ..numerics.auction import auction
 
 _CANDIDATES = 8
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import fdtri
 
 from ..checks import Floats
-from ..matching.noise import Noise, decay, pull
+from ..numerics.noise import Noise, decay, irls_weight
 from .inputs import Linked
 from .scales import Scale
 
@@ -91,7 +91,9 @@ class Model:
         index, q = index.clip(-3, 3), self.Y.shape[1]
         for step in range(6):  # of Fisher's scoring
             centred = index - fit.chances @ index / (fit.chances.sum() + 1e-9)
-            gaps = fit.chances * (pull.py_func(fit.squares, fit.noise.degrees, q) * fit.squares - q)
+            gaps = fit.chances * (
+                irls_weight.py_func(fit.squares, fit.noise.degrees, q) * fit.squares - q
+            )
             if (gaps @ centred) ** 2 <= (1 if step else _UNEVEN) * (gaps**2 @ centred**2):
                 break
             self.widths *= np.exp(
@@ -129,7 +131,7 @@ class Model:
     def _step(self, last: Mixture, free: bool) -> Mixture:
         """Of EM."""
         (n, q), degrees = self.Y.shape, last.noise.degrees
-        weights = last.chances * pull.py_func(last.squares, degrees, q) + 1e-12
+        weights = last.chances * irls_weight.py_func(last.squares, degrees, q) + 1e-12
         total, weights = weights.sum(), weights / self.widths
         weighted = self.design.T * weights
         coef = np.linalg.solve(weighted @ self.design, weighted @ self.Y)

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import chdtrc
 
 from ..checks import Floats, Pairing
-from ..model import matrix_power
+from ..numerics.linalg import matrix_power
 from .estimate import Estimate, outer, sandwich
 from .inputs import Linked
 

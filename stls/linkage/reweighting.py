@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..checks import Floats
-from ..matching.noise import pull
-from ..model import matrix_power
+from ..numerics.linalg import matrix_power
+from ..numerics.noise import irls_weight
 from .estimate import Estimate
 from .mixture import Mixture, Model, log_density
 
@@ -23,7 +23,7 @@ def reweighted(model: Model, fit: Mixture, free: bool) -> tuple[Estimate, float]
     weighted = model.design.T * (w)
     bread = np.linalg.inv(weighted @ model.design)
     coef = bread @ weighted @ model.data.Y
-    pulls = pull.py_func(fit.squares, v, q)
+    pulls = irls_weight.py_func(fit.squares, v, q)
     # The scores of the noise's scale and tails, and of the log odds of a right link.
     more = [(pulls * fit.squares - q) / 2]
     if v < np.inf:

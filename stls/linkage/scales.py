@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..checks import Floats, Pairing
-from ..matching.noise import Noise
-from ..model import matrix_power
+from ..numerics.linalg import matrix_power
+from ..numerics.noise import Noise
 
 _CENTRES, _BANDWIDTHS, _BLOCK = 128, (0.2, 0.35, 0.6), 4096
 # What kernels must gain over the normal, in nats, on rows that they have not seen.

@@ -1,145 +1,145 @@
-"""The distinct hypotheses that starts have led to, the best first."""
+"""The distinct candidates that a search has found, and the rule for when it can stop."""
 
-from collections.abc import Iterable
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic
 
 import numpy as np
 
-from . import held_out
-from .hypothesis import Hypothesis, Start
-from .noise import Noise
-from .refinement import begin, refine
-from .selection import first_family, merit, select
-from .sets import Sets
-from .settings import SETTINGS
+from .candidate import CONVINCING, C, Candidate
+from .sets import S
+from .starts import Initializer, Source, Start
 
-_KEPT = 12
+logger = logging.getLogger(__name__)
+
+_MAX_CANDIDATES = 12
+# A map that lines up the shapes but not the rows has its merit divided by this.
+_SHAPE_ONLY_DISCOUNT = 3
+# The search stops after its first pass only if the closeness test gives this z.
+_FIRST_PASS_Z = 3.5
+# With this z, or this share of the rows close, the closeness test leaves no doubt.
+OVERWHELMING_Z = 5
+_OVERWHELMING_SHARE = 0.9
 
 
-class Ranking:
-    def __init__(self, sets: Sets) -> None:
+class Ranking(ABC, Generic[S, C]):
+    """Refines starts on one pair of sets, and keeps the distinct results.
+
+    Attributes:
+        sets: the sets.
+        candidates: the results, the best first.
+        confirmations: how many further starts have led to the best.
+    """
+
+    def __init__(self, sets: S) -> None:
         self.sets = sets
-        self.hypotheses: list[Hypothesis] = []
-        self._confirmations = 0  # further starts that led to the best
-        self._settled: set[Hypothesis] = set()
+        self.candidates: list[C] = []
+        self.confirmations = 0
 
     @property
-    def best(self) -> Hypothesis:
-        return self.hypotheses[0]
+    def best(self) -> C:
+        """The leading candidate."""
+        return self.candidates[0]
 
-    @property
-    def leaders(self) -> list[Hypothesis]:
-        """The best, and those that might yet match it."""
-        if not self.hypotheses:
-            return []
-        # A simpler family may save most of a map's price.
-        saving, least = 0.7 * self.best.genuine, max(self.best.evidence / 3, 0)
-        hopeful = [
-            h for h in self.hypotheses[1:8] if h.evidence + saving * h.estimate.price > least
-        ]
-        return [self.best, *hopeful]
+    @abstractmethod
+    def refine(self, start: Start) -> C:
+        """Return the candidate that a start leads to."""
 
-    def consider(self, starts: Iterable[Start], effort: int = 0) -> None:
-        """Refine each start that may lead somewhere new."""
-        seeds = SETTINGS.seeds * (1 + effort)
-        for start in starts:
-            if not self.sets.wide and self._pointless(start):
-                continue
-            before = self.hypotheses[:1]
-            if any(twin in before for twin in self._add(self._refined(start))):
-                self._confirmations += 1
-            elif self.best not in before:
-                self._confirmations = 0
-            if start.rows is not None and (seeds := seeds - 1) == 0:
-                return
+    def draw(self, sources: Sequence[Source], rng: np.random.Generator, effort: int) -> None:
+        """Make one pass over the sources."""
+        logger.info(
+            "pass %d on %d and %d rows, %d axes",
+            effort + 1,
+            len(self.sets.X),
+            len(self.sets.Y),
+            self.sets.rank,
+        )
+        for source in sources:
+            needs_whole_shape = isinstance(source, Initializer) and source.needs_whole_shape
+            if not (needs_whole_shape and self.is_beyond_doubt()):
+                self.consider(source(self.sets, rng, effort), _name(source), effort)
+        self.settle()
+
+    def challenge(
+        self,
+        rivals: Sequence[Callable[[C, np.random.Generator], Iterable[Start]]],
+        rng: np.random.Generator,
+    ) -> None:
+        """Try starts that are made to beat the best, and again if one beats it convincingly."""
+        evidence = 0.0
+        while self.candidates and self.best.evidence > evidence + CONVINCING:
+            best = self.best
+            evidence = best.evidence
+            for source in rivals:
+                self.consider(source(best, rng), f"rivals by {_name(source)}", effort=1)
+            self.settle()
+
+    def consider(self, starts: Iterable[Start], origin: str, effort: int = 0) -> None:
+        """Refine the starts that are worth it. `origin` names their source in the log."""
+        count = 0
+        for start in self.worthwhile(starts, effort):
+            count += 1
+            leader = self.candidates[:1]
+            candidate = self.refine(start)
+            logger.debug("%s: %s", origin, candidate)
+            duplicates = self.add(candidate)
+            if any(each in leader for each in duplicates):
+                self.confirmations += 1
+            elif self.best not in leader:
+                self.confirmations = 0
+        if count:
+            logger.info("%s: %d refined, and the best so far has %s", origin, count, self.best)
+
+    def worthwhile(self, starts: Iterable[Start], effort: int) -> Iterable[Start]:
+        """Return the starts that may lead somewhere new."""
+        return starts
 
     def settle(self) -> None:
-        """Give the leaders their own families. If the caller names one, all must be of it."""
-        while pending := [
-            each
-            for each in (self.leaders if self.sets.family == "auto" else self.hypotheses)
-            if each not in self._settled
-        ]:
-            self.hypotheses.remove(pending[0])
-            self._settled.add(selected := select(pending[0]))
-            self._add(selected)
+        """Finish any work on the leaders that is too slow to do for every start."""
+        return
 
-    def clear(self, effort: int) -> bool:
-        """Whether more starts are unlikely to change the winner."""
-        if not (self.hypotheses and self.best.allowed):
-            return False
-        if not self.best.genuine:  # under heavy noise, no map will be
-            others = (other for other in self.hypotheses[1:] if other.differs(self.best))
-            ahead = all(
-                other.evidence < self.best.evidence - 2 * SETTINGS.convincing for other in others
-            )
-            return (
-                effort > 0 and self.best.coverage > 0.8 and self.best.pairs.softness > 0.5 and ahead
-            )
-        share, z, _ = self.best.closeness
-        sure = self.best.evidence > 2 * SETTINGS.convincing and (effort > 0 or z > 3.5)
-        return sure and (share > 0.9 or z > 5 or self._confirmations > 0)
-
-    @property
-    def certain(self) -> bool:
-        """Whether so many seeds led to the winner that any equal would have had some too."""
-        if self.sets.wide:  # chance cannot pair held-out rows, and rivals are sought apart
-            return self.clear(0)
-        alone = not any(other.genuine and other.differs(self.best) for other in self.hypotheses[1:])
-        return self._confirmations >= 3 and self.clear(0) and alone
-
-    def _refined(self, start: Start) -> Hypothesis:
-        if self.sets.wide:  # their family is chosen at the end
-            self._settled.add(found := held_out.refine(self.sets, start, self.hypotheses))
-            return found
-        return refine(begin(self.sets, start), first_family(self.sets, start), self.hypotheses)
-
-    def _pointless(self, start: Start) -> bool:
-        sets, variance = self.sets, Noise.of(start.covariance).variance
-        if start.rows is not None:
-            return self._explains(start)
-        if sets.crowded(variance):
-            return True
-        # A blur is no threat to a sharp winner, whose rivals are as sharp and come as seeds.
-        blurred = sets.spatial and variance > 0.1 * np.mean(sets.spacing[sets.cores[0]]) ** 2
-        return blurred and self.clear(0) and variance > 25 * self.best.noise.variance
-
-    def _explains(self, seed: Start) -> bool:
-        """Whether a hypothesis has the seed's rows within a fifth of their spacing already."""
-        moved = self.sets.X[seed.rows] @ seed.R + seed.offset
-        room = np.vdot(seed.R, seed.R) * np.sum(self.sets.spacing[seed.rows] ** 2) / self.sets.rank
-        for hypothesis in self.hypotheses:
-            gaps = hypothesis.estimate.fitted[seed.rows] - moved
-            if np.vdot(gaps, gaps) < room / 25:
-                self._confirmations += hypothesis is self.best
-                return True
-        return False
-
-    def _add(self, new: Hypothesis) -> list[Hypothesis]:
-        """Keep the best of a hypothesis and its twins, and return the twins."""
-        if new in self.hypotheses:
+    def add(self, new: C) -> list[C]:
+        """Keep the best of a candidate and its duplicates, and return the duplicates."""
+        if new in self.candidates:
             return [new]
-        if self.hypotheses and not _bold(new):  # a seed that came to nothing
+        if self.candidates and not new.explains_enough:
             return []
-        twins = [old for old in self.hypotheses if new.within(old) or old.within(new)]
-        rest = [old for old in self.hypotheses if old not in twins]
-        kept = max([*twins, new], key=rank)
-        self.hypotheses = sorted([*rest, kept], key=rank, reverse=True)[:_KEPT]
-        return twins
+        duplicates = [
+            old for old in self.candidates if new.is_contained_in(old) or old.is_contained_in(new)
+        ]
+        others = [old for old in self.candidates if old not in duplicates]
+        kept = max([*duplicates, new], key=sort_key)
+        self.candidates = sorted([*others, kept], key=sort_key, reverse=True)[:_MAX_CANDIDATES]
+        return duplicates
+
+    def can_stop(self, effort: int) -> bool:
+        """Whether more starts are unlikely to change the winner."""
+        if not (self.candidates and self.best.allowed and self.best.significant):
+            return False
+        if self.best.evidence <= 2 * CONVINCING:
+            return False
+        closeness = self.best.closeness
+        if effort == 0 and closeness.z <= _FIRST_PASS_Z:
+            return False
+        overwhelming = closeness.share > _OVERWHELMING_SHARE or closeness.z > OVERWHELMING_Z
+        return overwhelming or self.confirmations > 0
+
+    def is_beyond_doubt(self) -> bool:
+        """Whether the rest of this pass can skip the sources that need the whole shape."""
+        return self.can_stop(0)
 
 
-def rank(hypothesis: Hypothesis) -> tuple[bool, bool, float]:
-    """By merit, of which lining up the shapes alone earns a third."""
-    worth = merit(hypothesis)
-    return (
-        hypothesis.allowed,
-        _bold(hypothesis),
-        worth if hypothesis.genuine else min(worth, worth / 3),
-    )
+def sort_key(candidate: Candidate) -> tuple[bool, bool, float]:
+    """Sort key. A positive merit is discounted if the rows fail the closeness test."""
+    merit = candidate.merit
+    if not candidate.significant:
+        merit = min(merit, merit / _SHAPE_ONLY_DISCOUNT)
+    return candidate.allowed, candidate.explains_enough, merit
 
 
-def _bold(hypothesis: Hypothesis) -> bool:
-    """A map that explains next to nothing must not lead by saying nothing."""
-    if hypothesis.sets.wide:
-        return True
-    spare = hypothesis.pairs.count > 1.5 * (hypothesis.sets.rank + 1)  # or any map would fit
-    return hypothesis.coverage > 0.5 or (spare and hypothesis.evidence > SETTINGS.convincing)
+def _name(source: object) -> str:
+    """Return what to call a source in the log."""
+    if isinstance(source, Initializer):
+        return source.name
+    return getattr(source, "__name__", type(source).__name__).replace("_", " ")

@@ -1,62 +1,192 @@
-"""The choice of family: the one with the most evidence, in which each pays for its parameters."""
+"""Choose the winner among the candidates, and find the rivals that the data cannot rule out."""
+
+import logging
+from dataclasses import dataclass
+from typing import Generic
 
 import numpy as np
+from scipy.special import expit
 
-from . import families
-from .hypothesis import LINEAR, Estimate, Hypothesis, Start
-from .refinement import refine
+from ..checks import Floats, Pairing
+from .candidate import CONVINCING, C, Candidate
+from .ranking import OVERWHELMING_Z
 from .sets import Sets
-from .settings import SETTINGS
+
+logger = logging.getLogger(__name__)
+
+# The standard errors by which a map must beat a rival. A symmetric shape has many rivals.
+_DECISIVE_Z = 3
+# The pairs that a second motion needs, as a share of the winner's.
+SECOND_MOTION_SHARE = 0.2
+# A mirror image has at least this share of the best map's evidence and of its pairs.
+_MIRROR_IMAGE_SHARE = 0.7
+# A candidate that trails by `lead` has the odds exp(-_ODDS_DECAY * lead^2) against the best.
+_ODDS_DECAY = 4
+# Evidence is too sure of itself, so it is divided by this before it is read as log odds.
+_TEMPERATURE = 3
+# The most evidence, in nats, that is credited to the loops which belief propagation leaves out.
+_MAX_LOOP_EVIDENCE = 18
 
 
-def first_family(sets: Sets, start: Start) -> str:
-    """What a start is refined in. A seed must be free to bend, or a warp would stop its growth."""
-    seed, few = start.rows is not None, min(len(sets.X), len(sets.Y)) <= 3 * sets.rank
-    if sets.family in LINEAR:
-        return sets.family if seed or few else "affine"
-    return "smooth" if (seed or start.moved is not None) and sets.spatial else "affine"
+@dataclass(frozen=True, eq=False)
+class Selection(Generic[C]):
+    """The winner, and how the other candidates stand.
+
+    Attributes:
+        winner: the candidate that is returned.
+        ties: those that explain the winner's rows about as well.
+        second_motions: those that explain other rows, as hot pixels do among moving stars.
+        odds: the odds of each other candidate against the winner.
+    """
+
+    winner: C
+    ties: list[C]
+    second_motions: list[C]
+    odds: dict[C, float]
+
+    def map_probabilities(self, sets: Sets, pairing: Pairing) -> Floats | float:
+        """Return the probability that the winner's map is right at each pair of a pairing.
+
+        At a row it is `P(not chance) * (1 + odds of those that agree there) / (1 + all odds)`.
+        If the winner is about only a part of the sets, its mean over that part is returned.
+        """
+        winner = self.winner
+        agreeing = sum(odds * winner.agrees_at_rows(other) for other, odds in self.odds.items())
+        among_maps = (1 + agreeing) / (1 + sum(self.odds.values()))
+        by_row = np.broadcast_to(
+            among_maps * _probability_against_chance(winner), len(winner.paired)
+        )
+        if winner.sets is sets:
+            return by_row[pairing]
+        return by_row.mean()
 
 
-def select(hypothesis: Hypothesis) -> Hypothesis:
-    """The hypothesis refined in the family that suits it, of those that the caller allows."""
-    sets = hypothesis.sets
-    if sets.family != "auto":
-        return hypothesis if hypothesis.family == sets.family else refine(hypothesis, sets.family)
-    best, bends = hypothesis, sets.spatial and hypothesis.evidence > SETTINGS.convincing
-    if bends and best.family != "smooth":  # the pairs so far may hide a warp, so try one out
-        bent = refine(best, "smooth")
-        best = bent if bent.evidence > best.evidence - SETTINGS.convincing else best
-    own = _forecast(best, best.estimate)
-    simpler = LINEAR[bool(sets.mirror) :] if sets.square else ["affine"]
-    forecasts = {name: _forecast(best, _refit(best, name)) for name in simpler}
-    if best.family == "smooth" and max(forecasts.values()) < own + SETTINGS.convincing:
-        forecasts["projective"] = _forecast(best, _refit(best, "projective"))
-    name = max(forecasts, key=forecasts.__getitem__)
-    # These pairs were made for another map, so they flatter that one a little.
-    hopeful = forecasts[name] > own - 10 - best.pairs.count / 20
-    refined = [refine(best, name)] if hopeful and name != best.family else []
-    return max([hypothesis, best, *refined], key=merit)
+def select(ranked: list[C]) -> Selection[C]:
+    """Choose among the candidates, which come with the best first.
+
+    Of the maps that the data leave open, the winner is the one that agrees with the most known
+    pairs, then the one that does not mirror, and then the one with the most pairs.
+    """
+    best = ranked[0]
+    others = [each for each in ranked[1:] if each.allowed]
+    if best.significant and best.closeness.z > OVERWHELMING_Z:
+        others = [each for each in others if each.significant]
+    rivals = [each for each in others if each.differs_from(best)]
+    second_motions = [each for each in rivals if _is_second_motion(best, each)]
+    ties = [best]
+    ties += [each for each in rivals if each not in second_motions and lead(best, each) < 1]
+    ties = [tie for tie in ties if not any(each.is_simpler_than(tie) for each in ties)]
+    open_maps = [*ties, *second_motions]
+
+    most_agreed = max(each.known_agreed for each in open_maps)
+    favoured = [each for each in open_maps if each.known_agreed == most_agreed]
+    finalists = _preferred_tie([each for each in favoured if each in ties], best)
+    finalists += [each for each in favoured if each in second_motions]
+    winner = max(finalists, key=lambda each: each.n_pairs)
+
+    # One known pair settles little among many maps, since even a wrong one fits some lattice shift.
+    settled_by_known = most_agreed > 1 or len(open_maps) == 2
+    remaining = favoured if settled_by_known else open_maps
+    remaining = [each for each in remaining if each.differs_from(winner)]
+    odds = {
+        each: float(np.exp(-_ODDS_DECAY * lead(best, each) ** 2))
+        for each in others
+        if each not in open_maps
+        and each.known_agreed >= most_agreed
+        and not winner.is_simpler_than(each)
+    }
+    second_motions = [each for each in remaining if _is_second_motion(winner, each)]
+    ties = [each for each in remaining if each not in second_motions]
+    selection = Selection(winner, ties, second_motions, odds | dict.fromkeys(remaining, 1.0))
+    if logger.isEnabledFor(logging.INFO):
+        _explain(selection, ranked)
+    return selection
 
 
-def _refit(hypothesis: Hypothesis, family: str) -> Estimate:
-    variance = hypothesis.noise.variance
-    return families.fit(hypothesis.sets, family, hypothesis.pairs, variance, hypothesis.estimate)
+def lead(one: C, other: C) -> float:
+    """Return how far one candidate is ahead of another, where 1 is decisive.
+
+    This is Vuong's (1989) test. Evidence alone is too sure of itself: two fits of a lattice with
+    holes may differ by a hundred nats, all from the few holes that happen to coincide. With d the
+    difference in row evidence at the m rows that are in both overlaps,
+
+        lead = gap in evidence / (3 * sqrt(m) * std(d) + the error of the evidence).
+
+    Rows outside either overlap cannot add to the gap. About twice the other's evidence is also
+    decisive, whatever the rows say.
+    """
+    differences = one.row_evidence - other.row_evidence
+    shared = one.overlap & other.overlap
+    gap = one.evidence - other.evidence
+    error = np.sqrt(np.count_nonzero(shared)) * differences[shared].std() if shared.any() else 0
+    decisive_gap = _DECISIVE_Z * error + one.evidence_error
+    by_rows = min(gap, gap - differences[~shared].sum()) / decisive_gap
+    if one.may_slide_to(other):
+        return float(max(by_rows, differences[shared].sum() / decisive_gap))
+    by_doubling = gap / (abs(one.evidence) / 2 + CONVINCING)
+    return float(max(by_rows, by_doubling))
 
 
-def merit(hypothesis: Hypothesis) -> float:
-    return hypothesis.evidence - _handicap(hypothesis.family)
+def _preferred_tie(ties: list[C], best: C) -> list[C]:
+    """Return the first tie that is as good as the best and does not mirror, or else the first."""
+    if len(ties) > 1:
+        for tie in ties:
+            if _is_as_good(tie, best) and not tie.mirrored:
+                return [tie]
+    return ties[:1]
 
 
-def _handicap(family: str) -> float:
-    """A bend must be convincing in itself: beyond the pairs it is far less safe."""
-    return 0 if family in LINEAR else SETTINGS.convincing
+def _is_as_good(tie: Candidate, best: Candidate) -> bool:
+    """Whether a tie may be the best's mirror image, and not just a map that is hard to beat."""
+    if not tie.significant:
+        return False
+    return min(tie.evidence / best.evidence, tie.coverage / best.coverage) > _MIRROR_IMAGE_SHARE
 
 
-def _forecast(hypothesis: Hypothesis, estimate: Estimate) -> float:
-    """The merit of another map for the same pairs, but for a constant."""
-    count, p = hypothesis.pairs.count, hypothesis.sets.rank
-    variances = np.linalg.eigvalsh(families.residual_covariance(hypothesis.pairs, estimate))
-    misfit = (
-        np.log(np.maximum(variances, SETTINGS.resolution**2)).sum() / 2 + p * estimate.influence
-    )
-    return float(-count * misfit - estimate.price - _handicap(estimate.map.family))
+def _is_second_motion(one: Candidate, other: Candidate) -> bool:
+    """Whether the other has many pairs, and most are among rows that the first leaves unpaired."""
+    if other.n_pairs <= SECOND_MOTION_SHARE * one.n_pairs:
+        return False
+    new_in_x = other.paired @ (1 - one.paired)
+    new_in_y = (1 - other.unpaired) @ one.unpaired
+    return bool(2 * min(new_in_x, new_in_y) > other.n_pairs and other.significant)
+
+
+def _probability_against_chance(winner: Candidate) -> float:
+    """Return the probability that the winner's map is no accident."""
+    # Bethe's approximation leaves out loops, which in a crowded set hold much of the evidence.
+    loop_evidence = min(winner.coverage**2 * winner.n_pairs / 4, _MAX_LOOP_EVIDENCE)
+    probability = expit((winner.evidence + loop_evidence) / _TEMPERATURE)
+    # In many axes, true partners would be near each other. In few, a crowd can hide that.
+    if winner.sets.rank > 3 and not winner.closeness.significant:
+        probability *= expit(winner.closeness.z - 2)
+    return float(probability)
+
+
+def _explain(selection: Selection[C], ranked: list[C]) -> None:
+    """Log the winner, and why each other candidate lost."""
+    winner = selection.winner
+    logger.info("the winner of %d candidates has %s", len(ranked), winner)
+    for other in ranked:
+        if other is not winner:
+            logger.info("  another has %s: %s", other, _standing(other, selection))
+
+
+def _standing(other: C, selection: Selection[C]) -> str:
+    """Say how a candidate stands against the winner."""
+    winner = selection.winner
+    if not other.allowed:
+        return "it does not mirror as was asked"
+    if other in selection.second_motions:
+        return "it pairs other rows, so it is a rival"
+    if other in selection.ties:
+        return "it fits about as well, so it is a rival"
+    if not other.differs_from(winner):
+        return "it is much the same answer"
+    if other.known_agreed < winner.known_agreed:
+        return "it agrees with fewer known pairs"
+    if winner.is_simpler_than(other):
+        return "the winner is simpler"
+    if winner.significant and not other.significant:
+        return "its rows lie no closer than by chance"
+    return f"the winner leads it by {lead(winner, other):.1f} times what is decisive"

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from ..assignment import assign
 from ..checks import Floats, as_sets
 from ..errors import InputError
-from ..exponential import exponentiate
 from ..fit import Fit, Status
 from ..jit import fused_kernel, reordering_kernel
 from ..least_squares import objective
+from ..numerics.exponential import exponentiate
 
 with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
     import pycpd

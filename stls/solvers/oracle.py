@@ -7,7 +7,7 @@ from ..assignment import assign
 from ..checks import as_sets, as_square
 from ..fit import Fit, Status
 from ..least_squares import objective
-from ..model import matrix_power
+from ..numerics.linalg import matrix_power
 
 
 def oracle(Y1: ArrayLike, Y2: ArrayLike, R: ArrayLike) -> Fit:

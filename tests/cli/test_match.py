@@ -207,3 +207,18 @@ def test_word_vectors_of_two_widths(cli, write):
     mapped = points.read(Path("m.vec"))
     assert mapped.ids.to_pylist() == [f"=w{k}" for k in range(150)]
     assert mapped.points == pytest.approx(stls.load_map("m.json")(Y1), abs=1e-4)
+
+
+def test_verbose_says_what_was_tried_and_leaves_the_pairs_alone(cli, problem):
+    _, loud_pairs, loud = cli("match a.csv b.csv --verbose --method points")
+    _, quiet_pairs, quiet = cli("match a.csv b.csv")
+    assert loud_pairs == quiet_pairs
+    assert "geometric hashing" in loud
+    assert "the winner" in loud
+    assert "the winner" not in quiet
+
+
+def test_a_misspelt_method_is_bad_input(cli, problem):
+    status, _, errors = cli("match a.csv b.csv --method embedings")
+    assert status == 2
+    assert "did you mean 'embeddings'" in errors

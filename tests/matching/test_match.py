@@ -6,7 +6,7 @@ import pytest
 
 import stls
 from stls.matching import STARTS, Start
-from stls.matching.families import FAMILIES
+from stls.transforms import FAMILIES
 
 
 def shuffled(X, sigma=0.0, seed=0, condition=2):

@@ -6,12 +6,11 @@ import numpy as np
 import patterns
 import problems
 import pytest
-from scipy.optimize import linear_sum_assignment
 
 import stls
-from stls.matching import STARTS, choice, refinement, rivals, search, starts
-from stls.matching.auction import auction
-from stls.matching.closeness import closeness
+from stls.matching import STARTS, selection
+from stls.matching.points import initializers, m_step, rivals, search
+from stls.matching.points.closeness import closeness
 
 
 def model(n, p, sigma):
@@ -59,25 +58,29 @@ def solved(pattern, seeds=3, known=0, **options):
 @pytest.mark.parametrize(
     ("source", "pattern", "options"),
     [
-        (starts.codes, patterns.field, {}),
-        (starts.curves, partial(patterns.outline, n=300, sigma=0.002, lost=0.2), {"seeds": 5}),
-        (starts.density, model(300, 2, 0.25), {"seeds": 4}),
-        (starts.features, model(200, 11, 0.1), {}),
-        (starts.rotations, surrounded, {}),
-        (starts.quantiles, few_on_a_line, {"seeds": 6}),
-        (starts.identity, nearly_in_place, {}),
-        (starts.known, partial(patterns.tiles, n=300, sigma=0.2), {"known": 8}),
+        (initializers.GeometricHashing, patterns.field, {}),
+        (
+            initializers.PointToTangentICP,
+            partial(patterns.outline, n=300, sigma=0.002, lost=0.2),
+            {"seeds": 5},
+        ),
+        (initializers.KernelCorrelation, model(300, 2, 0.25), {"seeds": 4}),
+        (initializers.InvariantFeatures, model(200, 11, 0.1), {}),
+        (initializers.MultiStartICP, surrounded, {}),
+        (initializers.Quantiles, few_on_a_line, {"seeds": 6}),
+        (initializers.Identity, nearly_in_place, {}),
+        (initializers.KnownPairs, partial(patterns.tiles, n=300, sigma=0.2), {"known": 8}),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
 def test_each_source_of_starts_is_needed(source, pattern, options):
-    others = [each for each in STARTS if each is not source]
+    others = [each for each in STARTS if each.name != source.name]
     assert solved(pattern, **options) > solved(pattern, **options, starts=others)
 
 
 def test_narrow_axes_are_left_till_last(monkeypatch):
     with_it = solved(mostly_noise)
-    monkeypatch.setattr(search, "_uneven", lambda sets: False)
+    monkeypatch.setattr(search, "has_noisy_axes", lambda sets: False)
     assert with_it > solved(mostly_noise)
 
 
@@ -97,14 +100,14 @@ def barely_moved(rng):
 @pytest.mark.parametrize(
     ("rival", "pattern", "options"),
     [
-        (rivals.twins, partial(patterns.symmetric, n=120, p=12, order=2, sigma=0.05), {}),
-        (rivals.slid, partial(patterns.outline, warp=0.03, sigma=0.001, lost=0), {"seeds": 12}),
+        (rivals.symmetries, partial(patterns.symmetric, n=120, p=12, order=2, sigma=0.05), {}),
+        (rivals.slides, partial(patterns.outline, warp=0.03, sigma=0.001, lost=0), {"seeds": 12}),
         (
-            rivals.shifted,
+            rivals.lattice_shifts,
             barely_moved,
-            {"family": "translation", "starts": [starts.identity], "seeds": 2},
+            {"family": "translation", "starts": [initializers.Identity()], "seeds": 2},
         ),
-        (rivals.leftover, partial(patterns.hot_pixels, n=200, defects=0.3), {}),
+        (rivals.unpaired_rows, partial(patterns.hot_pixels, n=200, defects=0.3), {}),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
@@ -117,7 +120,7 @@ def test_each_kind_of_rival_is_needed(monkeypatch, rival, pattern, options):
 def test_evidence_alone_would_trust_a_plate(monkeypatch):
     plate = partial(patterns.plate, n=200)
     assert fooled(plate) == 0
-    monkeypatch.setattr(choice, "lead", lambda one, other: (one.evidence - other.evidence) / 5)
+    monkeypatch.setattr(selection, "lead", lambda one, other: (one.evidence - other.evidence) / 5)
     assert fooled(plate) > 0
 
 
@@ -135,7 +138,7 @@ def test_a_smooth_map_heeds_only_rows_whose_neighbours_fit(monkeypatch):
         )
 
     with_it = mean_right(warped, 6)
-    monkeypatch.setattr(refinement, "local_trust", lambda hypothesis: None)
+    monkeypatch.setattr(m_step, "locally_trusted", lambda candidate: candidate.sums)
     assert with_it > mean_right(warped, 6) + 0.02
 
 
@@ -147,12 +150,3 @@ def test_closeness_tells_the_same_points_from_the_same_shape():
     assert not closeness(X, other).significant
     even = [patterns.cells(np.random.default_rng(seed), 300)[0] for seed in (0, 1)]
     assert not closeness(*even).significant
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_auction_is_near_scipys_optimum(seed):
-    gains = np.random.default_rng(seed).normal(0, 3, (30, 25))
-    found = auction(np.tile(np.arange(25), (30, 1)), gains, 25)
-    best = np.maximum(gains, 0)[linear_sum_assignment(np.maximum(gains, 0), maximize=True)].sum()
-    assert len(set(found[found >= 0])) == np.sum(found >= 0)
-    assert gains[found >= 0, found[found >= 0]].sum() > 0.98 * best

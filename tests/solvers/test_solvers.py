@@ -182,7 +182,7 @@ def test_limits_are_refused(solver, shape, cause):
 
 
 def test_cpds_exponential_agrees_with_numpy_down_to_zero():
-    from stls.exponential import exponentiate
+    from stls.numerics.exponential import exponentiate
 
     values = np.linspace(0, 800, 100_001)
     expected = np.exp(-values)

@@ -6,7 +6,7 @@ from tokenize import TokenError
 import numpy as np
 
 from ...errors import InputError
-from ...matching.inputs import check_size
+from ...limits import check_size
 from ..table import Table, of_array
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...errors import InputError
-from ...matching.inputs import check_size
+from ...limits import check_size
 from ..cells import is_list, is_numeric
 from ..table import Table, check_limits, of_array
 

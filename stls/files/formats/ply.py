@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from ...errors import InputError
-from ...matching.inputs import check_size
+from ...limits import check_size
 from .. import text
 from ..table import Table, check_count, of_array
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ...errors import InputError
-from ...matching.inputs import check_size
+from ...limits import check_size
 from .. import text
 from ..cells import is_number
 from ..names import ID

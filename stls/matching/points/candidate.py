@@ -1,0 +1,161 @@
+"""A candidate of the point matcher: one state of EM."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...checks import Floats, Mask
+from ...numerics.linalg import row_products
+from ...numerics.noise import Noise
+from ...transforms import Family
+from ..candidate import CONVINCING, Candidate, Closeness
+from ..starts import Start
+from .closeness import closeness
+from .estimate import Estimate
+from .pair_sums import PairSums
+from .sets import PointSets
+
+# Two maps are compared by the share of their pairs that agree, and by the mean squared distance
+# between them in units of the noise. The first two bounds make one contain the other, and past
+# the next two they may differ.
+_SAME_AGREEMENT = 0.9
+_SAME_DISTANCE = 0.15
+_DIFFERENT_AGREEMENT = 0.5
+_DIFFERENT_DISTANCE = 0.6
+# Maps that differ must also lie apart by the rows' spacing divided by this.
+_SPACING_DIVISOR = 20
+# Within this squared distance, two maps agree at a row.
+_ROW_DISTANCE = 3
+# An axis that the map shrinks below this many standard deviations of the noise cannot mirror.
+_LEAST_STRETCH = 0.5
+# Any map can fit p + 1 pairs, so a candidate needs this many times more.
+_SPARE_PAIRS = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class PointCandidate(Candidate):
+    """A map and a noise, with the pairs and the evidence that follow from them.
+
+    Attributes:
+        estimate: the map.
+        noise: the distribution of its residuals.
+        sums: the soft pairs, as the next M-step needs them.
+        overlap_y: the rows of Y that lie where the sets overlap.
+    """
+
+    sets: PointSets
+    estimate: Estimate
+    noise: Noise
+    sums: PairSums
+    overlap_y: Mask
+
+    @property
+    def family(self) -> Family:
+        """The family of the map."""
+        return self.estimate.family
+
+    @property
+    def paired_share(self) -> float:
+        """The share of the overlap's rows that have a partner, in the set that has fewer there."""
+        fewer = min(int(np.count_nonzero(self.overlap)), int(np.count_nonzero(self.overlap_y)))
+        return min(self.n_pairs / max(fewer, 1), 1)
+
+    @cached_property
+    def affine(self) -> Start:
+        """The nearest affine map where there are pairs, with the noise as its spread."""
+        matrix = self.estimate.map.matrix[:, :-1]
+        if not self.family.linear:
+            design = self.sets.domain.design
+            weighted = design.T * (self.paired + 1e-9)
+            matrix = np.linalg.lstsq(weighted @ design, weighted @ self.estimate.fitted)[0]
+        return Start(matrix[:-1], matrix[-1], self.noise.covariance)
+
+    def start_on_whole(self) -> Start:
+        """Return this candidate, which may be about a part of the sets, as a start on the whole."""
+        zoom = self.sets.zoom
+        return Start(self.affine.R, self.affine.offset / zoom, self.noise.covariance / zoom**2)
+
+    @cached_property
+    def closeness(self) -> Closeness:
+        X = self.estimate.predicted[self.overlap] @ self.noise.whitener
+        Y = self.sets.Y[self.overlap_y] @ self.noise.whitener
+        return closeness(X, Y)
+
+    @cached_property
+    def mirrored(self) -> bool | None:
+        return self.sets.frames.mirrors(self.affine.R @ self.noise.whitener, _LEAST_STRETCH)
+
+    @property
+    def evidence_error(self) -> float:
+        """Two nats, and 1% of the Occam penalty, which is only that accurate."""
+        return 2 + abs(self.estimate.occam_penalty) / 100
+
+    @property
+    def merit(self) -> float:
+        return self.evidence - handicap(self.family)
+
+    @property
+    def explains_enough(self) -> bool:
+        """Whether it pairs most rows, or has convincing evidence from more pairs than any map fits.
+
+        A map that explains next to nothing would otherwise lead by saying nothing.
+        """
+        if self.coverage > 0.5:
+            return True
+        return self.n_pairs > _SPARE_PAIRS * (self.sets.rank + 1) and self.evidence > CONVINCING
+
+    @property
+    def solved_share(self) -> float:
+        """The share of the smaller set that it pairs beyond doubt, with soft pairs left out."""
+        return super().solved_share * (1 - self.sums.softness)
+
+    @property
+    def relative_error(self) -> float:
+        degrees_of_freedom = max(self.n_pairs * (1 - self.estimate.influence), 1)
+        return float(np.sqrt(self.noise.covariance.trace() / degrees_of_freedom))
+
+    def is_contained_in(self, other: "PointCandidate") -> bool:
+        """Whether the other has nearly all of these pairs, or lies well within the noise."""
+        return self.agreement(other) > _SAME_AGREEMENT or self._distance(other) < _SAME_DISTANCE
+
+    def differs_from(self, other: "PointCandidate") -> bool:
+        if self.agreement(other) > _DIFFERENT_AGREEMENT:
+            return False
+        if self._distance(other) < _DIFFERENT_DISTANCE:
+            return False
+        distances = np.linalg.norm(self.estimate.fitted - other.estimate.fitted, axis=1)
+        spacing = self.sets.spacing * np.linalg.norm(self.affine.R) / np.sqrt(self.sets.rank)
+        return bool(self.paired @ distances >= self.paired @ spacing / _SPACING_DIVISOR)
+
+    def agrees_at_rows(self, other: "PointCandidate") -> Mask:
+        return self._row_distances(other) < _ROW_DISTANCE
+
+    def is_simpler_than(self, other: "PointCandidate") -> bool:
+        """Whether the other ties only by bending at a high cost, as a slide along a contour can."""
+        extra_penalty = other.estimate.occam_penalty - self.estimate.occam_penalty
+        return self.family.linear and not other.family.linear and extra_penalty > 4 * CONVINCING
+
+    def may_slide_to(self, other: "PointCandidate") -> bool:
+        """A smooth map that slides along a quarter of a pattern might slide along the rest."""
+        both_local = self.family.local and other.family.local
+        return both_local and other.significant and 4 * other.coverage > self.coverage
+
+    def _row_distances(self, other: "PointCandidate") -> Floats:
+        """Return the squared Mahalanobis distance between the maps at each row, for each axis."""
+        differences = self.estimate.fitted - other.estimate.fitted
+        precision = np.linalg.inv(self.noise.covariance + other.noise.covariance)
+        return row_products(differences @ precision, differences) / len(precision)
+
+    def _distance(self, other: "PointCandidate") -> float:
+        """Return the mean of those distances where this candidate has pairs."""
+        weights = self.paired + 1e-100
+        return float(self._row_distances(other) @ weights / weights.sum())
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}, family {self.family.name}"
+
+
+def handicap(family: Family) -> float:
+    """Return the evidence that a map must gain by bending. Beyond the pairs, a bend is unsafe."""
+    return 0 if family.linear else CONVINCING

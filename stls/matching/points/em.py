@@ -1,0 +1,82 @@
+"""Refine a start by EM on the map and the noise, with soft pairs (Chui and Rangarajan 2003).
+
+A local start holds only at its own rows. Others join as the map becomes sure of them, so it grows
+over the overlap, as in the dual bootstrap of Stewart, Tsai and Roysam (2003).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...numerics.noise import Noise
+from ...transforms import Family
+from ..starts import Start
+from .candidate import PointCandidate
+from .e_step import e_step
+from .estimate import Estimate
+from .m_step import m_step
+from .sets import PointSets
+
+# EM creeps while pairs are soft, so its change of variance is repeated, within these bounds.
+_LEAST_MOMENTUM = 0.7
+_MOST_MOMENTUM = 1.1
+# The noise is still falling if a step multiplies its variance by less than this.
+_FALLING = 0.9
+# A run that trails the leader must gain enough to catch up in this many steps.
+_STEPS_TO_CATCH_UP = 12
+# A map is still growing if a step multiplies its pairs by more than this.
+_GROWING = 1.15
+# With less softness than this, one step that gains nothing is the last.
+_HARD = 0.2
+
+
+def begin(sets: PointSets, start: Start) -> PointCandidate:
+    """Return the first state of EM."""
+    return e_step(sets, Estimate.of(start, sets.X), Noise.of(start.covariance))
+
+
+def refine(
+    state: PointCandidate, family: Family, found: Sequence[PointCandidate] = ()
+) -> PointCandidate:
+    """Run EM in one family, and return the state with the most evidence on the way.
+
+    Args:
+        state: where to begin.
+        family: the family of the map.
+        found: earlier results, the best first. A run that joins one stops and returns it.
+    """
+    sets = state.sets
+    config = sets.config
+    best = None
+    idle_steps = 0
+    variance = state.noise.variance
+    for _ in range(config.max_steps):
+        estimate, noise = m_step(state, family)
+        change = noise.variance / variance
+        variance = noise.variance
+        momentum = min(max(change, _LEAST_MOMENTUM), _MOST_MOMENTUM) ** state.sums.softness
+        last = state
+        state = e_step(sets, estimate, noise.scaled(momentum), last)
+        for other in found:
+            if _joins(state, variance, other):
+                return other
+
+        gain = state.evidence - best.evidence if best else np.inf
+        if best is None or gain > 0:
+            best = state
+        deficit = found[0].evidence - state.evidence if found and change > _FALLING else 0
+        gaining = gain > max(config.least_gain, deficit / _STEPS_TO_CATCH_UP)
+        growing = gain > 0 and state.n_pairs > _GROWING * last.n_pairs
+        idle_steps = 0 if gaining or growing else idle_steps + 1
+        settled = abs(gain) < config.least_gain and state.sums.softness < _HARD
+        if idle_steps == 2 or settled or state.n_pairs < 2 or sets.crowded(variance):
+            break
+    assert best
+    return best
+
+
+def _joins(state: PointCandidate, variance: float, other: PointCandidate) -> bool:
+    """Whether a run has reached an earlier result. At a far lower noise it may go elsewhere."""
+    if state.evidence > other.evidence or variance <= other.noise.variance / 2:
+        return False
+    return state.is_contained_in(other)

@@ -1,0 +1,87 @@
+"""Choose a candidate's family: the one with the most evidence, where each pays for its parameters.
+
+EM in every family would be slow. So each family is first fitted to the candidate's k pairs as they
+stand, which forecasts its merit but for a constant:
+
+    forecast = -k (log det(residual covariance) / 2 + p * influence) - Occam penalty - handicap.
+
+Only the family with the best forecast is refined.
+"""
+
+import numpy as np
+
+from ...numerics.noise import RESOLUTION
+from ...transforms import AFFINE, FAMILIES, SMOOTH, Family
+from ..candidate import CONVINCING
+from ..starts import Start
+from .candidate import PointCandidate, handicap
+from .em import refine
+from .estimate import Estimate
+from .m_step import fit_map
+from .sets import PointSets
+
+# With no more rows than this for each axis, an affine map is too free to be refined first.
+_FEW_ROWS_AN_AXIS = 3
+# Pairs flatter the map that they were made for, by at most these nats, and these for each pair.
+_FLATTERY = 10
+_FLATTERY_A_PAIR = 1 / 20
+
+
+def first_family(sets: PointSets, start: Start, requested: Family | None) -> Family:
+    """Return the family in which a start is refined first.
+
+    A local start must be free to bend, or a warp would stop its growth.
+    """
+    if requested and requested.linear:
+        few_rows = sets.fewer_rows <= _FEW_ROWS_AN_AXIS * sets.rank
+        return requested if start.local or few_rows else AFFINE
+    if sets.spatial and (start.local or start.moved is not None):
+        return SMOOTH
+    return AFFINE
+
+
+def in_best_family(candidate: PointCandidate, requested: Family | None) -> PointCandidate:
+    """Return the candidate refined in the family that the caller names, or else in the best one."""
+    if requested:
+        return candidate if candidate.family is requested else refine(candidate, requested)
+    freest = _with_a_warp_tried(candidate)
+    own_forecast = _forecast(freest, freest.estimate)
+    allowed = [each for each in FAMILIES.values() if each.suits(candidate.sets.frames)]
+    forecasts = {each: _refitted_forecast(freest, each) for each in allowed if each.linear}
+    if freest.family.local and max(forecasts.values()) < own_forecast + CONVINCING:
+        # The map bends, but perhaps in a simpler way than a spline.
+        curved = [each for each in allowed if not each.linear and each is not freest.family]
+        forecasts |= {each: _refitted_forecast(freest, each) for each in curved}
+
+    family = max(forecasts, key=forecasts.__getitem__)
+    results = [candidate, freest]
+    may_win = forecasts[family] > own_forecast - _FLATTERY - _FLATTERY_A_PAIR * freest.n_pairs
+    if may_win and family is not freest.family:
+        results.append(refine(freest, family))
+    return max(results, key=lambda each: each.merit)
+
+
+def _with_a_warp_tried(candidate: PointCandidate) -> PointCandidate:
+    """Return the candidate as a smooth map, unless that is convincingly worse.
+
+    The pairs of a linear map may hide a warp, by leaving out the rows that show it.
+    """
+    if candidate.family is SMOOTH or not candidate.sets.spatial or candidate.evidence <= CONVINCING:
+        return candidate
+    bent = refine(candidate, SMOOTH)
+    return bent if bent.evidence > candidate.evidence - CONVINCING else candidate
+
+
+def _refitted_forecast(candidate: PointCandidate, family: Family) -> float:
+    """Return the forecast of a family's best map for the candidate's pairs."""
+    variance = candidate.noise.variance
+    estimate = fit_map(candidate.sets, family, candidate.sums, variance, candidate.estimate)
+    return _forecast(candidate, estimate)
+
+
+def _forecast(candidate: PointCandidate, estimate: Estimate) -> float:
+    """Return the forecast of a map for the candidate's pairs."""
+    variances = np.linalg.eigvalsh(candidate.sums.residual_covariance(estimate.fitted))
+    log_determinant = np.log(np.maximum(variances, RESOLUTION**2)).sum()
+    misfit = log_determinant / 2 + candidate.sets.rank * estimate.influence
+    return float(-candidate.n_pairs * misfit - estimate.occam_penalty - handicap(estimate.family))

@@ -1,0 +1,57 @@
+"""Put a matcher's solution and the verdict on it together, as the `Fit` that `match` returns."""
+
+import logging
+from typing import Any
+
+import numpy as np
+
+from ..fit import Fit, Status
+from ..least_squares import centred_objective
+from ..verdict import Verdict
+from .judgement import judge, reason
+from .protocol import Matcher, Solution
+from .request import Request
+from .selection import Selection
+
+logger = logging.getLogger(__name__)
+
+# The most confidence that a pair can have under a map that is not reliable.
+_MAX_UNRELIABLE_CONFIDENCE = 0.8
+
+
+def report(
+    request: Request, matcher: Matcher[Any], selection: Selection[Any], solution: Solution
+) -> Fit:
+    """Judge the solution, and return it with its verdict."""
+    is_known = request.known >= 0
+    n_known = int(np.count_nonzero(is_known))
+    verdict = judge(selection, solution, n_known)
+    sentence = reason(verdict, selection, solution, n_known)
+    logger.info("the answer comes from %s, and its verdict is %s", matcher.name, verdict)
+
+    reliable = verdict is Verdict.RELIABLE
+    confidence = solution.confidence.copy()
+    if not reliable:
+        confidence = np.minimum(confidence, _MAX_UNRELIABLE_CONFIDENCE)
+    confidence[is_known] = 1
+    confidence[solution.contradicted] = 0
+
+    # When no map beats chance, the others are no better, and are not worth returning.
+    rivals = [*selection.second_motions, *selection.ties] if verdict.ambiguous else []
+    return Fit(
+        pairing=solution.pairing,
+        R=solution.map.R,
+        offset=solution.map.offset,
+        objective=centred_objective(request.Y1, request.Y2, solution.pairing),
+        iterations=selection.winner.steps,
+        status=Status.CONVERGED,
+        confidence=confidence,
+        noise=solution.noise,
+        reliable=reliable,
+        reason=sentence,
+        map=solution.map.map,
+        contradicted=solution.contradicted,
+        method=matcher.name,
+        verdict=verdict,
+        rivals=tuple(matcher.rival_map(rival) for rival in rivals),
+    )

@@ -1,0 +1,98 @@
+"""Nearest neighbours, and the spacing and density that they imply."""
+
+from math import lgamma
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import digamma
+
+from ..assignment import scan
+from ..assignment.sparse import distinct
+from ..checks import Floats, Pairing
+from ..jit import reordering_kernel
+from .noise import RESOLUTION
+
+_MAX_PLAIN_WORK = 8000
+# With more columns, a k-d tree is slower than a scan of all rows.
+_MAX_TREE_COLUMNS = 6
+_DENSITY_NEIGHBOURS = 5
+
+
+def nearest(A: Floats, B: Floats, k: int) -> tuple[Pairing, Floats]:
+    """Return the k nearest rows of B to each row of A, and their squared distances.
+
+    Both results have a row for each row of A, with the nearest first. If B has fewer than k rows,
+    all are returned.
+    """
+    k = min(k, len(B))
+    A = np.ascontiguousarray(A)
+    B = np.ascontiguousarray(B)
+    if len(A) == 0 or len(B) * k * A.shape[1] <= _MAX_PLAIN_WORK:
+        return _plainly(A, np.ascontiguousarray(B.T), k)
+    if A.shape[1] <= _MAX_TREE_COLUMNS or max(np.abs(A).max(), np.abs(B).max()) > scan.MAX_VALUE:
+        distances, rows = KDTree(B, balanced_tree=False).query(A, k)
+        return rows.reshape(len(A), k), distances.reshape(len(A), k) ** 2
+    return scan.best_columns(A, B, np.zeros(len(B)), k, np.full(len(A), np.inf))
+
+
+def squared_spacing(points: Floats, k: int) -> Floats:
+    """Return the squared distance from each point to its k-th nearest. Repeats count once."""
+    cloud = distinct(points)
+    squares = nearest(cloud.points, cloud.points, k + 1)[1][:, -1]
+    return np.maximum(squares, RESOLUTION**2)[cloud.labels]
+
+
+def log_density(points: Floats) -> Floats:
+    """Estimate the log density at each point from the others (Kozachenko and Leonenko 1987)."""
+    n, p = points.shape
+    k = min(_DENSITY_NEIGHBOURS, n - 1)
+    log_ball_volume = p / 2 * np.log(np.pi * squared_spacing(points, k)) - lgamma(p / 2 + 1)
+    return digamma(k) - digamma(n) - log_ball_volume
+
+
+@reordering_kernel
+def farthest_points(X: Floats, count: int) -> tuple[Pairing, Floats]:
+    """Choose up to `count` rows, each the farthest from those before it (Gonzalez 1985).
+
+    Returns the rows, and the squared distance of each from the earlier ones. No point is taken
+    twice.
+    """
+    chosen = np.zeros(count, np.int64)
+    squared_radii = np.full(count, np.inf)
+    squares = np.full(len(X), np.inf)
+    for k in range(1, count):
+        last = X[chosen[k - 1]]
+        squared_radii[k] = 0
+        for i in range(len(X)):
+            square = 0.0
+            for d in range(len(last)):
+                square += (X[i, d] - last[d]) ** 2
+            squares[i] = min(squares[i], square)
+            if squares[i] > squared_radii[k]:
+                chosen[k] = i
+                squared_radii[k] = squares[i]
+        if squared_radii[k] == 0:
+            return chosen[:k], squared_radii[:k]
+    return chosen, squared_radii
+
+
+@reordering_kernel
+def _plainly(A: Floats, columns: Floats, k: int) -> tuple[Pairing, Floats]:
+    """By k passes over all distances, which vectorise, and on a small set beat building a tree."""
+    p, n = columns.shape
+    rows, squares, row = np.empty((len(A), k), np.int64), np.empty((len(A), k)), np.empty(n)
+    keys, mask = row.view(np.int64), 2 ** int(np.log2(n) + 1) - 1
+    for i in range(len(A)):
+        for d in range(p):
+            x = A[i, d]
+            for j in range(n):
+                row[j] = (row[j] if d else 0.0) + (x - columns[d, j]) ** 2
+        for j in range(n):  # the row's number rides in the last bits, so one minimum finds both
+            keys[j] = keys[j] & ~mask | j
+        for t in range(k):
+            least = np.int64(2**63 - 1)
+            for j in range(n):
+                least = min(least, keys[j])
+            rows[i, t], squares[i, t] = least & mask, np.int64(least & ~mask).view(np.float64)
+            keys[least & mask] = 2**63 - 1
+    return rows, squares

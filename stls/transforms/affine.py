@@ -1,0 +1,62 @@
+"""The affine family, in which R is any matrix."""
+
+import numpy as np
+
+from ..checks import Floats
+from ..numerics.linalg import matrix_power
+from .family import Domain, FinalMap, MatrixFamily, Prior
+from .map import Map
+from .moments import Moments, SoftPairs
+
+# A canonical correlation is noise if it is within this many standard errors of zero.
+_SIGNIFICANT_Z = 2
+
+
+class Affine(MatrixFamily):
+    """Any map `x @ R + offset`.
+
+    EM fits it by least squares, which predicts best. The final map is total least squares, which
+    the noise in X does not shrink.
+    """
+
+    name = "affine"
+    linear = True
+
+    def n_parameters(self, p: int) -> int:
+        return p * (p + 1)
+
+    def white_map(self, domain: Domain, pairs: SoftPairs, prior: Prior, affine: Floats) -> Map:
+        """Return the regression's map."""
+        return Map.affine(affine[:-1], affine[-1])
+
+    def final_map(self, domain: Domain, pairs: SoftPairs, map: Map, fitted: Floats) -> FinalMap:
+        """Return the best map for the final pairs, in the caller's units."""
+        frames = domain.frames
+        moments = Moments.of(domain.X, pairs, frames)
+        is_projection = not frames.second.back[-1].any()
+        if is_projection:
+            white = np.linalg.lstsq(moments.xx, moments.xy)[0]
+        else:
+            white = _total_least_squares(moments, pairs.count)
+        R = frames.from_white(white)
+        R += frames.off_plane(R)
+        offset = moments.offset(R)
+        return FinalMap(Map.affine(R, offset, self.name), R, offset)
+
+
+def _total_least_squares(moments: Moments, count: float) -> Floats:
+    """Return the white R by canonical correlation, which is TLS in axes where the noise is round.
+
+    R = xx^(-1/2) Q yy^(1/2), where Q is the orthogonal matrix nearest xx^(-1/2) xy yy^(-1/2).
+    """
+    ridge = 1e-30 * np.eye(len(moments.xx))
+    Wx = matrix_power(moments.xx + ridge, -0.5)
+    Wy = matrix_power(moments.yy + ridge, -0.5)
+    U, correlations, Vt = np.linalg.svd(Wx @ moments.xy @ Wy)
+    sign = moments.frames.required_sign
+    if not sign and count * correlations[-1] ** 2 < _SIGNIFICANT_Z**2:
+        # The weakest axis is noise, so nothing speaks for a mirror.
+        sign = moments.frames.unmirrored_sign
+    if np.linalg.det(U @ Vt) * sign < 0:
+        U[:, -1] *= -1
+    return Wx @ U @ Vt @ matrix_power(moments.yy + ridge, 0.5)
