@@ -97,7 +97,7 @@ def _lines(painter: Painter, names: list[str]) -> Figure:
         painter.lines(ax, cell.part, cell.x, cell.name)
         ax.set_title(cell.title, y=1)
     key = [painter.legend[k] for k in sorted(painter.legend, key=lambda k: k[0])]
-    page.arrange(figure, _title(painter, "means and quartiles", hidden), key, options.math)
+    page.arrange(figure, _title(painter, "means and quartiles", hidden), key)
     return figure
 
 
@@ -120,7 +120,7 @@ def _maps(painter: Painter, names: list[str]) -> Figure:
     for ax, cell in zip(figure.axes, cells, strict=True):
         image = painter.recovery(ax, cell.part, cell.name, cell.x, y)
         ax.set_title(cell.title, y=1)
-    page.arrange(figure, _title(painter, "shares", hidden), image, options.math)
+    page.arrange(figure, _title(painter, "shares", hidden), image)
     for ax in figure.axes[: len(cells)]:
         annotate(ax)
     return figure

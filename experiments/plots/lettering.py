@@ -1,4 +1,8 @@
-"""Measure text, and wrap it to fit. Lengths are in inches."""
+"""Measure text, and wrap it to fit. Lengths are in inches.
+
+Matplotlib's `wrap=True` wraps only at the edge of the figure, breaks inside formulas, leaves long
+words whole, and parses `$...$` even in plain text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -13,15 +17,17 @@ from stls import drawing
 
 _WORD = re.compile(rf"(?:{drawing.FORMULA.pattern}|[^ ])+")
 _SLACK = 1.02  # backends differ a little
+_POINTS_PER_INCH = 72
 
 
 def em() -> float:
-    return float(rcParams["font.size"]) / 72
+    """Return the size of the font."""
+    return float(rcParams["font.size"]) / _POINTS_PER_INCH
 
 
-def width(text: str) -> float:
-    math = drawing.is_math(text)
-    return max(_width(line, rcParams["font.size"], math) for line in text.split("\n"))
+def width(line: str) -> float:
+    """Return the width of one line of text."""
+    return _width(line, rcParams["font.size"], drawing.is_math(line))
 
 
 def fit(label: Text, room: float) -> None:
@@ -31,6 +37,7 @@ def fit(label: Text, room: float) -> None:
 
 
 def wrap(text: str, room: float) -> str:
+    """Break text into lines no longer than `room`, between words where possible."""
     math = drawing.is_math(text)
     wrapped = "\n".join(line for given in text.split("\n") for line in _lines(given, room, math))
     # A formula that had to be cut is drawn as plain text, which is longer.
@@ -63,4 +70,4 @@ def _lines(text: str, room: float, math: bool) -> Iterator[str]:
 def _width(line: str, size: float, math: bool) -> float:
     font = FontProperties(size=size)
     points = text_to_path.get_text_width_height_descent(line, font, math and "$" in line)[0]
-    return _SLACK * points / 72
+    return _SLACK * points / _POINTS_PER_INCH

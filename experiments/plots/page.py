@@ -1,27 +1,41 @@
-"""Place panels, title and key on a page of a given width. Lengths are in inches.
-
-Margins come from measured text, because a layout engine draws every figure several times over.
-"""
+"""Place panels, title and key on a page of a given width. Lengths are in inches."""
 
 from io import BytesIO
+from math import ceil
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from stls import drawing
 
 from . import lettering, ticks
 
-_EDGE = 0.04
-_PAD = 0.055  # between a label and its neighbour
-_TICK = 0.1  # a tick and the space before its label
-_HANDLE, _AFTER_HANDLE, _BETWEEN = 3.0, 0.5, 1.0  # the legend's spacing, in ems
+_LAYOUT_DPI = 100  # measuring allocates the whole image, so it is not done at the user's dpi
+_PAD = 0.05  # around each panel, the title and the key
+_OVERHANG = 0.12  # by which a title or an axis label may pass each end of its panel
+_ASPECT = 0.64  # a panel's height over the width of its column
+_MIN_HEIGHT = 1.15
+_MAX_HEIGHT = 2.3
+_MAX_STACKED_HEIGHT = 1.7
+_BAR_LENGTH = 3.0
+_BAR_ASPECT = 25
+_BAR_GAP = 0.08
+_LEGEND: dict[str, Any] = {  # lengths in ems
+    "loc": "outside lower center",
+    "handlelength": 3.0,
+    "handletextpad": 0.5,
+    "columnspacing": 1.0,
+    "labelspacing": 0.35,
+    "borderpad": 0,
+    "borderaxespad": 0.35,
+}
 
 
 class Page(Figure):
@@ -35,103 +49,103 @@ class Page(Figure):
             super().savefig(fname, **options)
 
     def _repr_png_(self) -> bytes:
-        """For a notebook, which shows plain figures only once pyplot has been used."""
-        self.savefig(image := BytesIO(), format="png")
+        """Draw the figure for a notebook, which shows plain ones only once pyplot has been used."""
+        image = BytesIO()
+        self.savefig(image, format="png")
         return image.getvalue()
 
 
 def blank(width: float, dpi: float, across: int, places: list[int]) -> Page:
-    """A page with empty panels at these places of a grid."""
-    page = Page(figsize=(width, 1), dpi=dpi)
+    """Return a page with empty panels, of their final height, at these places of a grid."""
+    down = max(places) // across + 1
+    tallest = _MAX_HEIGHT if down == 1 else _MAX_STACKED_HEIGHT
+    height = float(np.clip(_ASPECT * width / across, _MIN_HEIGHT, tallest))
+    page = Page(figsize=(width, down * height), dpi=dpi)
     FigureCanvasAgg(page)
-    cells = page.add_gridspec(max(places) // across + 1, across)
+    page.subplots_adjust(bottom=0, top=1, hspace=0)
+    cells = page.add_gridspec(down, across)
     for place in places:
         page.add_subplot(cells[place])
     return page
 
 
-def arrange(page: Page, title: str, key: list[Line2D] | AxesImage, math: bool) -> None:
+def arrange(page: Page, title: str, key: list[Line2D] | AxesImage) -> None:
     """Fit every label, and make the page as tall as they need. `key` explains the panels."""
-    axes, width = list(page.axes), page.get_figwidth()
-    cells: Any = axes[0].get_gridspec()
-    down, across = cells.get_geometry()
-    cell = width / across
-    height = float(np.clip(0.64 * cell, 1.15, 2.3 if down == 1 else 1.7))
-    for ax in axes:
-        ticks.fit(ax.yaxis, height, math)
-        lettering.fit(ax.yaxis.label, height + 0.1)
-    numbers = max(_size(*ax.get_yticklabels())[0] for ax in axes)
-    left = _EDGE + _size(*(ax.yaxis.label for ax in axes))[0] + _PAD + numbers + _TICK
-    length = max(cell - left - ticks.OVERHANG, 0.2)
-    for ax in axes:
-        ticks.fit(ax.xaxis, length, math)
-        for label in (ax.xaxis.label, ax.title):
-            lettering.fit(label, length + 2 * (ticks.OVERHANG - _EDGE / 2))
-    numbers = max(_size(*ax.get_xticklabels())[1] for ax in axes)
-    below = _TICK + numbers + _PAD + _size(*(ax.xaxis.label for ax in axes))[1] + _PAD
-    above = 0.1 + _size(*(ax.title for ax in axes))[1]
+    dpi = page.dpi
+    page.set_dpi(_LAYOUT_DPI)
+    panels = list(page.axes)
+    cells: Any = panels[0].get_gridspec()
+    height = page.get_figheight() / cells.nrows
 
-    head = _EDGE
+    # The vertical axes come first, because their labels decide how wide the panels are.
+    for ax in panels:
+        ticks.fit(ax.yaxis)
+        lettering.fit(ax.yaxis.label, height + _OVERHANG)
+        ax.xaxis.set_visible(False)
+    _make_room(page, panels, cells.nrows)
+    _lay_out(page, right=cells.ncols * ticks.OVERHANG)
+    room = panels[0].bbox.width / page.dpi + 2 * _OVERHANG
+    for ax in panels:
+        ax.xaxis.set_visible(True)
+        ticks.fit(ax.xaxis)
+        lettering.fit(ax.xaxis.label, room)
+        lettering.fit(ax.title, room)
+
     if title:
-        lettering.fit(heading := page.suptitle(title, size="medium"), width - 2 * _EDGE)
-        head += _size(heading)[1] + _EDGE
-    foot = _legend(page, key) if isinstance(key, list) else 0.55
-    total = head + down * (above + height + below) + foot
-    page.set_size_inches(width, total)
-    if title:
-        heading.set_y(1 - _EDGE / total)
-    page.subplots_adjust(
-        left=left / width,
-        right=1 - (cell - left - length) / width,
-        bottom=(foot + below) / total,
-        top=1 - (head + above) / total,
-        wspace=(cell - length) / length,
-        hspace=(above + below) / height,
-    )
-    if not isinstance(key, list):
-        bar = min(width - 0.4, 2.6) / width
-        place = page.add_axes(((1 - bar) / 2, 0.4 / total, bar, 0.09 / total))
-        page.colorbar(key, place, orientation="horizontal", label=key.get_label())
-        drawing.typeset(place.xaxis.label)
+        lettering.fit(page.suptitle(title, size="medium"), page.get_figwidth() - 2 * _PAD)
+    if isinstance(key, AxesImage):
+        bar = page.colorbar(
+            key,
+            ax=panels,
+            location="bottom",
+            label=key.get_label(),
+            shrink=min(1, _BAR_LENGTH / page.get_figwidth()),
+            aspect=_BAR_ASPECT,
+            pad=_BAR_GAP / (cells.nrows * height),
+        )
+        lettering.fit(bar.ax.xaxis.label, cells.ncols * room)
+    elif key:
+        _add_legend(page, key)
+
+    # Constrained layout fills a page but never resizes it, so the spare height is cut off here.
+    _make_room(page, panels, cells.nrows)
+    _lay_out(page)
+    spare = panels[0].bbox.height / page.dpi - height
+    page.set_figheight(page.get_figheight() - cells.nrows * spare)
+    _lay_out(page)
+    page.set_dpi(dpi)
 
 
-def _legend(page: Page, lines: list[Line2D]) -> float:
-    """Add a legend with as few rows as fit, and return its height."""
-    if not lines:
-        return 0
-    room, em = page.get_figwidth() - 2 * _EDGE, lettering.em()
-    handle = (_HANDLE + _AFTER_HANDLE) * em
-    labels = [lettering.wrap(str(line.get_label()), room - handle) for line in lines]
-    widths = np.array([handle + lettering.width(label) for label in labels])
+def _make_room(page: Page, panels: list[Axes], down: int) -> None:
+    """Make the page tall enough for its text, or constrained layout would give up."""
 
-    def fits(columns: int) -> bool:
-        used = sum(column.max() for column in np.array_split(widths, columns))
-        return bool(used + (columns - 1) * _BETWEEN * em <= room)
+    def height(part: Any) -> float:
+        return float(part.get_tightbbox().height / page.dpi + 2 * _PAD)
 
-    counts = (-(-len(lines) // rows) for rows in range(1, len(lines) + 1))
-    legend = page.legend(
-        lines,
-        [""] * len(lines),
-        loc="lower center",
-        ncols=next(filter(fits, counts), 1),
-        handlelength=_HANDLE,
-        handletextpad=_AFTER_HANDLE,
-        columnspacing=_BETWEEN,
-        labelspacing=0.35,
-        borderpad=0,
-        borderaxespad=_EDGE / em,
-    )
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set_text(label)  # afterwards, or one that begins with _ would be hidden
-        drawing.typeset(text)
-    return _size(legend)[1] + 2 * _EDGE
+    others = [*page.axes[len(panels) :], *page.legends, *page.texts]
+    page.set_figheight(down * max(map(height, panels)) + sum(map(height, others)))
 
 
-def _size(*artists: Artist) -> tuple[float, float]:
-    """The greatest width and the greatest height among them."""
-    sizes = [(0.0, 0.0)]
-    for artist in artists:
-        page: Any = artist.figure
-        sizes.append(artist.get_window_extent(page.canvas.get_renderer()).size / page.dpi)
-    width, height = np.max(sizes, axis=0)
-    return width, height
+def _lay_out(page: Page, right: float = _OVERHANG - _PAD) -> None:
+    """Run constrained layout. The page does not keep the engine, or each save would run it.
+
+    A margin is left on the `right`, since the engine ignores how wide titles and axis labels are.
+    """
+    rect = (0, 0, 1 - right / page.get_figwidth(), 1)
+    ConstrainedLayoutEngine(w_pad=_PAD, h_pad=_PAD, wspace=0, hspace=0, rect=rect).execute(page)
+
+
+def _add_legend(page: Page, lines: list[Line2D]) -> None:
+    """Add a legend with as few rows as fit. Matplotlib does not choose the number of columns."""
+    room = page.get_figwidth() - 2 * _PAD
+    beside_handle = room - (_LEGEND["handlelength"] + _LEGEND["handletextpad"]) * lettering.em()
+    labels = [lettering.wrap(str(line.get_label()), beside_handle) for line in lines]
+    counts = {ceil(len(lines) / rows) for rows in range(1, len(lines) + 1)}
+    for columns in sorted(counts, reverse=True):
+        legend = page.legend(lines, [""] * len(lines), ncols=columns, **_LEGEND)
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set_text(label)  # afterwards, or matplotlib 3.9 hides one that begins with _
+            drawing.typeset(text)
+        if columns == 1 or legend.get_window_extent().width <= room * page.dpi:
+            return
+        legend.remove()

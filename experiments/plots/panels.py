@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FixedLocator
 from matplotlib.transforms import ScaledTranslation
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
@@ -15,7 +14,7 @@ from stls.errors import InputError
 
 from ..config.panels import axis_label
 from ..results.study import ZERO, Study
-from . import lettering, styles, ticks
+from . import lettering, scales, styles, ticks
 from .options import Options
 
 # A map counts as recovered within this relative error.
@@ -50,7 +49,7 @@ class Painter:
         label = (options.math and panel.math) or panel.label
         ax.set_ylabel(label if options.ylabel is None else options.ylabel)
         if log:
-            ticks.log_scale(ax, "y", shown[np.isfinite(shown)], name)
+            scales.set_log(ax, "y", shown[np.isfinite(shown)], name)
         elif panel.metric in ("hamming", "rows_right", *_YES_OR_NO):
             ax.set_ylim(-0.03, 1.03)
 
@@ -93,9 +92,9 @@ class Painter:
         wide = len(values) > 0 and 0 < 20 * values[0] <= values[-1]
         usual = "log" if wide and x not in ("sigma", "corruption", "map_degrees") else "linear"
         if (options.xscale or usual) == "log":
-            ticks.log_scale(ax, "x", values, x)
+            scales.set_log(ax, "x", values, x)
         if len(values) <= 4:
-            ax.xaxis.set_major_locator(FixedLocator(values.tolist()))
+            ticks.prefer(ax.xaxis, values.tolist())
         return column.to_numpy(float), True
 
     def _means(

@@ -1,43 +1,52 @@
-"""Choose an axis's scale, and as many ticks as there is room for."""
+"""Give an axis as many ticks as there is room for.
+
+Matplotlib's locators never measure a label, so long ones collide on a narrow panel. Their
+proposals are therefore tried in turn, from the densest.
+"""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import pairwise
+from math import isclose
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
+from matplotlib.axis import Axis, XAxis
+from matplotlib.ticker import (
+    FixedLocator,
+    Formatter,
+    LogFormatterSciNotation,
+    LogLocator,
+    MaxNLocator,
+    NullLocator,
+)
+from numpy.typing import ArrayLike
 
 from stls import drawing
-from stls.errors import InputError
 
-from ..results.study import ZERO
 from . import lettering
 
 Ticks = dict[float, str]
 
-OVERHANG = 0.14  # inches by which a label may pass the end of its axis
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_SHORT, _LONG = 0.6, 2.4  # inches for a line of a category's name, beside a panel and below it
+OVERHANG = 0.14  # inches by which a label may pass the end of a horizontal axis
+_GAP = 0.6  # ems between labels that stand side by side
+_STACKED_GAP = 0.3  # ems between labels whose lines are parallel
+_NAME_BESIDE = 0.6  # inches for a line of a category's name, beside a panel
+_NAME_BELOW = (1.2, 2.4)  # the same below a panel, where names stand upright; shortest first
+_LONGEST_NUMBER = 12  # characters in a category's name that still count as a number
+_ROUNDING = 0.01  # the share by which rounding may change the distance between two ticks
+_BINS = (8, 6, 4, 3, 2)
+_MAX_POWERS = 10
+_ALL_POWERS = 1000  # more decades than floats have, so that the locator skips none
+_MULTIPLES = {(1, 2, 5): 30, (1, 3): 200}  # each is tried up to this ratio of an axis's ends
+_PLAIN_RANGE = (1e-4, 1e6)  # numbers outside it are written with a power of ten
+_POWERS = LogFormatterSciNotation()
 
 
-def log_scale(ax: Axes, which: str, shown: np.ndarray, name: str) -> None:
-    """Zeros, which a log scale cannot show, get a shaded strip of their own."""
-    if (shown < -ZERO).any():
-        raise InputError(f"{name} has negative values, which a log scale cannot show")
-    if not (shown > ZERO).any():
-        return
-    set_scale, span = (ax.set_xscale, ax.axvspan) if which == "x" else (ax.set_yscale, ax.axhspan)
-    low, high = shown[shown > ZERO].min(), shown.max()
-    margin = max(high / low, 10) ** 0.04
-    if shown.min() > ZERO:
-        set_scale("log")
-        start = low / margin
-    else:
-        floor = 10 ** np.floor(np.log10(low))
-        set_scale("symlog", linthresh=floor, linscale=np.log10(10 * high / floor) / 12)
-        span(start := -floor / 2, floor / 2, color="0.93", zorder=-1, linewidth=0)
-    ax.set(**{f"{which}lim": (start, high * margin)})
+class _Categories(FixedLocator):
+    """Holds an axis's names until `fit` knows how many of them there is room for."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__([0])
+        self.names = names
 
 
 def name(axis: Axis, names: list[str]) -> None:
@@ -45,109 +54,115 @@ def name(axis: Axis, names: list[str]) -> None:
     axis.set_major_locator(_Categories(names))
 
 
-def fit(axis: Axis, length: float, math: bool) -> None:
-    """Set the densest ticks whose labels keep apart, on an axis so many inches long."""
-    locator, flat = axis.get_major_locator(), axis is axis.axes.xaxis
-    low, high = axis.axes.get_xlim() if flat else axis.axes.get_ylim()
-    choices: Iterator[Ticks]
-    if isinstance(locator, _Categories):
-        slot = length / len(locator.names) - lettering.em()
-        words = [word for name in locator.names if not _is_number(name) for word in name.split()]
-        rooms = [slot] if flat else [_SHORT]
-        if flat and any(lettering.width(word) > slot for word in words):
-            axis.set_tick_params(labelrotation=90)
-            flat, rooms = False, [_LONG / 2, _LONG]
-        wrapped = [_wrapped(locator.names, room) for room in rooms]
-        choices = chain(wrapped[:-1], _thinned(wrapped[-1]))
-    else:
-        given = [_plain(np.asarray(locator()))] if isinstance(locator, FixedLocator) else []
-        powers = _logarithmic(axis, low, high, math) if axis.get_scale() != "linear" else ()
-        choices = chain(given, powers, _linear(low, high))
-    ends = axis.get_transform().transform(np.array([low, high]))
+def prefer(axis: Axis, values: list[float]) -> None:
+    """Have `fit` try ticks at these values first. Fractions are rounded to three digits."""
+    rounded = [value if value.is_integer() else float(f"{value:.3g}") for value in values]
+    faithful = np.allclose(np.diff(rounded), np.diff(values), rtol=_ROUNDING, atol=0)
+    axis.set_major_locator(FixedLocator(rounded if faithful else values))
 
-    def apart(ticks: Ticks) -> bool:
-        places = axis.get_transform().transform(np.array(list(ticks), float))
-        places = (places - ends[0]) / (ends[1] - ends[0]) * length
-        if flat:
-            sizes = np.array([lettering.width(label) for label in ticks.values()])
-        else:
-            sizes = np.array([label.count("\n") + 1 for label in ticks.values()]) * lettering.em()
-            sizes *= 1.2
-        gaps = np.diff(places) - (sizes[1:] + sizes[:-1]) / 2
-        inside = places[-1] + sizes[-1] / 2 <= length + OVERHANG
-        return bool(inside and (gaps >= lettering.em() * (0.6 if flat else 0.3)).all())
 
-    most = length / lettering.em()  # so that hopeless choices are not measured
-    ticks = next((each for each in choices if 0 < len(each) <= most and apart(each)), {})
+def fit(axis: Axis) -> None:
+    """Set the densest ticks whose labels keep apart, at the panel's present size."""
     axis.set_minor_locator(NullLocator())  # minor ticks take most of the time to draw
-    for tick in axis.set_ticks(list(ticks), list(ticks.values())):
-        drawing.typeset(tick.label1)
+    locator = axis.get_major_locator()
+    choices = _names(axis, locator.names) if isinstance(locator, _Categories) else _numbers(axis)
+    most = _length(axis) / lettering.em()  # so that hopeless choices are not measured
+    for ticks in choices:
+        if not 0 < len(ticks) <= most:
+            continue
+        for tick in axis.set_ticks(list(ticks), list(ticks.values())):
+            drawing.typeset(tick.label1)
+        if _labels_fit(axis):
+            return
 
 
-class _Categories(FixedLocator):
-    def __init__(self, names: list[str]) -> None:
-        super().__init__([0])
-        self.names = names
+def _length(axis: Axis) -> float:
+    """Return the length of an axis in inches."""
+    box = axis.axes.bbox
+    return (box.width if isinstance(axis, XAxis) else box.height) / axis.axes.figure.dpi
 
 
-def _wrapped(names: list[str], room: float) -> Ticks:
-    return dict(
-        enumerate(name if _is_number(name) else lettering.wrap(name, room) for name in names)
-    )
-
-
-def _is_number(name: str) -> bool:
-    return name.lstrip("-")[:1].isdigit() and " " not in name and len(name) < 13
+def _labels_fit(axis: Axis) -> bool:
+    dpi = axis.axes.figure.dpi
+    labels = axis.get_majorticklabels()
+    side_by_side = isinstance(axis, XAxis) and labels[0].get_rotation() == 0
+    gap = (_GAP if side_by_side else _STACKED_GAP) * lettering.em() * dpi
+    boxes = [label.get_window_extent() for label in labels]
+    if side_by_side and boxes[-1].x1 > axis.axes.bbox.x1 + OVERHANG * dpi:
+        return False
+    return not any(one.padded(gap).overlaps(other) for one, other in pairwise(boxes))
 
 
 def _thinned(ticks: Ticks) -> Iterator[Ticks]:
+    """Yield all the ticks, then every second one, and so on."""
     items = list(ticks.items())
-    return (dict(items[::step]) for step in range(1, len(items) + 1))
+    for step in range(1, len(items) + 1):
+        yield dict(items[::step])
 
 
-def _plain(values: np.ndarray) -> Ticks:
-    """With the fewest digits that show each value."""
-    spacing = np.diff(values).min() if len(values) > 1 else np.abs(values).max(initial=0)
-    values = np.where(np.abs(values) < 1e-6 * spacing, 0, values)
-    for digits in range(3, 18):
-        shown = [float(f"{value:.{digits}g}") for value in values]
-        if np.allclose(shown, values, rtol=0, atol=0.005 * spacing):
-            break
-    labels = (f"{value:.{max(digits, 6)}g}".replace("-", "\N{MINUS SIGN}") for value in shown)
-    return dict(zip(values.tolist(), labels, strict=True))
-
-
-def _linear(low: float, high: float) -> Iterator[Ticks]:
-    for bins in (8, 6, 4, 3, 2):
-        values = np.asarray(MaxNLocator(bins, steps=[1, 2, 5, 10]).tick_values(low, high))
-        yield (ticks := _plain(values[(low <= values) & (values <= high)]))
+def _names(axis: Axis, names: list[str]) -> Iterator[Ticks]:
+    """Yield ways to label categories. If a word is wider than its slot, all stand upright."""
+    rooms: tuple[float, ...] = (_NAME_BESIDE,)
+    if isinstance(axis, XAxis):
+        slot = _length(axis) / len(names) - lettering.em()
+        rooms = (slot,)
+        words = [word for name in names if not _is_number(name) for word in name.split()]
+        if any(lettering.width(word) > slot for word in words):
+            axis.set_tick_params(labelrotation=90)
+            rooms = _NAME_BELOW
+    for room in rooms:
+        wrapped = [name if _is_number(name) else lettering.wrap(name, room) for name in names]
+        ticks: Ticks = dict(enumerate(wrapped))
+        yield ticks
     yield from _thinned(ticks)
 
 
-def _logarithmic(axis: Axis, low: float, high: float, math: bool) -> Iterator[Ticks]:
+def _is_number(name: str) -> bool:
+    return name.lstrip("-")[:1].isdigit() and " " not in name and len(name) <= _LONGEST_NUMBER
+
+
+def _numbers(axis: Axis) -> Iterator[Ticks]:
+    """Yield ways to label an axis of numbers, the best first."""
+    low, high = axis.axes.get_xlim() if isinstance(axis, XAxis) else axis.axes.get_ylim()
+    locator = axis.get_major_locator()
+    if isinstance(locator, FixedLocator):
+        yield _labelled(locator(), low, high)
+    if axis.get_scale() != "linear":
+        yield from _logarithmic(axis, low, high)
+    for bins in _BINS:
+        ticks = _labelled(MaxNLocator(bins, steps=[1, 2, 5, 10]).tick_values(low, high), low, high)
+        yield ticks
+    yield from _thinned(ticks)
+
+
+def _logarithmic(axis: Axis, low: float, high: float) -> Iterator[Ticks]:
     zero = {0.0: "0"} if low < 0 else {}
     low = getattr(axis.get_transform(), "linthresh", low)
-    powers = np.arange(np.floor(np.log10(low)), np.log10(high) + 1e-9)
-
-    def within(ticks: Ticks) -> Ticks:
-        return zero | {t: label for t, label in ticks.items() if low <= t * 1.001 and t <= high}
-
-    if high / low < 200:
-        for steps in ([1, 2, 5], [1, 3])[int(high / low > 30) :]:
-            values = np.outer(10**powers, steps).ravel()
-            ticks = within({value: _multiple(value, math) for value in values})
+    for multiples, widest in _MULTIPLES.items():
+        if high / low <= widest:
+            values = LogLocator(subs=multiples).tick_values(low, high)
+            ticks = zero | _labelled(values, low, high)
             if len(ticks) > 2:
                 yield ticks
-    decades = within({10**power: _power(int(power), math) for power in powers})
-    yield from (ticks for ticks in _thinned(decades) if 1 < len(ticks) <= 10)
+    powers = LogLocator(numticks=_ALL_POWERS).tick_values(low, high)
+    for ticks in _thinned(zero | {power: _POWERS(power) for power in _within(powers, low, high)}):
+        if 1 < len(ticks) <= _MAX_POWERS:
+            yield ticks
 
 
-def _power(power: int, math: bool) -> str:
-    return f"$10^{{{power}}}$" if math else "10" + str(power).translate(_RAISED)
+def _within(values: ArrayLike, low: float, high: float) -> list[float]:
+    """Drop the ticks that a locator puts beyond the ends of the axis."""
+    return [value for value in np.ravel(values) if low <= value <= high or isclose(value, low)]
 
 
-def _multiple(value: float, math: bool) -> str:
-    if 1e-4 <= value < 1e6:
-        return f"{value:g}"
-    digit, power = f"{value:.0e}".split("e")
-    return f"{digit}\N{MULTIPLICATION SIGN}{_power(int(power), math)}"
+def _labelled(values: ArrayLike, low: float, high: float) -> Ticks:
+    return {value: _label(value) for value in _within(values, low, high)}
+
+
+def _label(value: float) -> str:
+    """Write a number in full. ScalarFormatter's shared factor would collide with other labels."""
+    smallest, largest = _PLAIN_RANGE
+    extreme = value != 0 and not smallest <= abs(value) < largest
+    if extreme and isclose(value, float(f"{value:g}")):  # the formatter keeps only six digits
+        return _POWERS(value)
+    return Formatter.fix_minus(f"{value:.12g}")
