@@ -21,6 +21,15 @@ from .options import Options
 from .panels import Painter, annotate
 
 MAX_FACETS = 16
+_JOURNAL_FONT = 8  # points
+_MAX_ACROSS = 5  # columns of panels
+_BAND_ACROSS = 4  # columns of panels of lines, when they do not fit in one band
+_SLICES_ACROSS = 2
+_MIN_WIDTH = 7.2  # inches for the page, unless the user gives a width
+_COLUMN_WIDTH = 2.6  # inches for a column, likewise
+_FEW_PANELS = 4
+_MIN_COLUMN = 2.2  # inches for a column, if there are few panels
+_MIN_CROWDED_COLUMN = 1.6  # and otherwise, since many panels would make a long page
 
 
 class _Cell(NamedTuple):
@@ -61,13 +70,15 @@ def plot(
         raise InputError("a figure needs at least one panel")
     with drawing.style():
         if width is not None:  # printed at its own size, beside a journal's small captions
-            matplotlib.rcParams.update({"font.size": 8, "axes.titlesize": 8})
+            matplotlib.rcParams.update(
+                {"font.size": _JOURNAL_FONT, "axes.titlesize": _JOURNAL_FONT}
+            )
         painter = Painter(study, options)
         return _maps(painter, names) if "recovery" in names else _lines(painter, names)
 
 
 def _default_panels(study: Study) -> list[str]:
-    """The main plot, with the user's metrics that no plot shows."""
+    """Return the panels of the main plot, and the user's metrics that no plot shows."""
     plots = study.config.get("plots") or {"main": ["loss"]}
     names = plots.get("main") or next(iter(plots.values()))
     shown = {_split(study, name)[0] for panels in plots.values() for name in panels}
@@ -80,18 +91,21 @@ def _split(study: Study, panel: str) -> tuple[str, str | None]:
 
 
 def _lines(painter: Painter, names: list[str]) -> Figure:
-    study, options = painter.study, painter.options
+    study = painter.study
+    options = painter.options
     if any(_split(study, name)[1] for name in names):
-        groups, hidden, across = [[_slice(study, name, options.math)] for name in names], 0, 2
+        groups = [[_slice(study, name, options.math)] for name in names]
+        hidden = 0
+        across = _SLICES_ACROSS
     else:
         parts, hidden = _facets(study, study.facets, options.math)
         groups = [
-            [_Cell(name, study.x, part, title * (k == 0)) for k, name in enumerate(names)]
+            [_Cell(name, study.x, part, title if k == 0 else "") for k, name in enumerate(names)]
             for title, part in parts
         ]
         if len(groups) == 1:  # one facet runs across the page; several stand side by side
             groups = [[cell._replace(title=parts[0][0])] for cell in groups[0]]
-        across = len(groups) if len(groups) <= 5 else 4
+        across = len(groups) if len(groups) <= _MAX_ACROSS else _BAND_ACROSS
     figure, cells = _page(groups, across, options)
     for ax, cell in zip(figure.axes, cells, strict=True):
         painter.lines(ax, cell.part, cell.x, cell.name)
@@ -102,7 +116,8 @@ def _lines(painter: Painter, names: list[str]) -> Figure:
 
 
 def _maps(painter: Painter, names: list[str]) -> Figure:
-    study, options = painter.study, painter.options
+    study = painter.study
+    options = painter.options
     if len(names) > 1:
         raise InputError("the recovery map needs a plot of its own")
     if options.xscale or options.yscale:
@@ -116,7 +131,7 @@ def _maps(painter: Painter, names: list[str]) -> Figure:
         for name, label in study.labels().items()
         if name in solvers or not solvers
     ]
-    figure, cells = _page(groups, min(len(groups), 5), options)
+    figure, cells = _page(groups, min(len(groups), _MAX_ACROSS), options)
     for ax, cell in zip(figure.axes, cells, strict=True):
         image = painter.recovery(ax, cell.part, cell.name, cell.x, y)
         ax.set_title(cell.title, y=1)
@@ -130,9 +145,10 @@ def _page(
     groups: list[list[_Cell]], across: int, options: Options
 ) -> tuple[page.Page, list[_Cell]]:
     """Each group is a column of panels. Those that do not fit across go on in a band below."""
-    across, deep = min(across, len(groups)), len(groups[0])
-    width = options.width or max(7.2, 2.6 * across)
-    narrowest = 2.2 if len(groups) * deep <= 4 else 1.6  # many panels would make a long page
+    across = min(across, len(groups))
+    deep = len(groups[0])
+    width = options.width or max(_MIN_WIDTH, _COLUMN_WIDTH * across)
+    narrowest = _MIN_COLUMN if len(groups) * deep <= _FEW_PANELS else _MIN_CROWDED_COLUMN
     across = max(1, min(across, int(width / narrowest)))
     places = [
         (g // across * deep + k) * across + g % across
@@ -147,17 +163,19 @@ def _title(painter: Painter, shown: str, hidden: int) -> str:
     title = painter.options.title
     if title is True:
         return titles.heading(painter.study, shown, hidden)
-    if left_out := titles.left_out(painter.study, hidden):  # which only our own title says
+    left_out = titles.left_out(painter.study, hidden)
+    if left_out:  # which only our own title says
         warnings.warn(left_out, titles.LeftOut, stacklevel=4)
     return title or ""
 
 
 def _facets(study: Study, facets: list[str], math: bool) -> tuple[list[tuple[str, Any]], int]:
-    """The title and row numbers of each facet, and how many more there are."""
+    """Return the title and row numbers of each facet, and how many more there are."""
     if not facets:
         return [("", np.arange(len(study.rows)))], 0
     groups = study.rows.groupby(facets, dropna=False, observed=True)
-    codes, parts = groups.ngroup().to_numpy(), []
+    codes = groups.ngroup().to_numpy()
+    parts = []
     for code in range(min(groups.ngroups, MAX_FACETS)):
         part = np.flatnonzero(codes == code)
         parts.append(
@@ -167,11 +185,12 @@ def _facets(study: Study, facets: list[str], math: bool) -> tuple[list[tuple[str
 
 
 def _slice(study: Study, panel: str, math: bool) -> _Cell:
-    """A panel over its own axis, which holds the others at the values nearest to `hold`."""
+    """Return a panel over one setting, with the others at the values nearest to `hold`."""
     name, axis = _split(study, panel)
     along = study.column(axis or study.x)
     hold = {grid.column(key): value for key, value in study.config.get("hold", {}).items()}
-    part, held = np.arange(len(study.rows)), {}
+    part = np.arange(len(study.rows))
+    held = {}
     for key in study.beside(along):
         column = study.rows[key].take(part)
         values = column.drop_duplicates()
@@ -179,5 +198,6 @@ def _slice(study: Study, panel: str, math: bool) -> _Cell:
             values = values.loc[[(values.astype(float) - hold[key]).abs().idxmin()]]
         elif key in hold and values.isin([hold[key]]).any():
             values = values[values.isin([hold[key]])]
-        held[key], part = values.iloc[0], part[column.isin(values.head(1))]
+        held[key] = values.iloc[0]
+        part = part[column.isin(values.head(1))]
     return _Cell(name, along, part, titles.settings(study, held, math))

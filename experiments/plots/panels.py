@@ -1,5 +1,6 @@
 """Draw one panel."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -21,19 +22,29 @@ from .options import Options
 RECOVERED = 0.2
 _MARKED = 30  # the most points of a line that get a marker and a bar
 _YES_OR_NO = ("missed", "reliable")
+_FEW_VALUES = 4  # an axis with no more values than this has a tick at each
+_LOG_RATIO = 20  # an axis whose ends differ by this factor is logarithmic by default
+_NUDGE = 0.012  # inches between neighbouring solvers
+_TOTAL_NUDGE = 0.08  # the most inches that all solvers share
+_CATEGORY_NUDGE = 4  # times as far, where points are not joined
+_MAX_ANNOTATED = 100  # cells of a recovery map
+_SHARE_WIDTH = 1.6  # ems that a share needs in its cell
 
 
 class Painter:
     """Draws a study's panels, and gathers the lines that belong in the legend."""
 
     def __init__(self, study: Study, options: Options) -> None:
-        self.study, self.options, self.looks = study, options, styles.looks(study)
+        self.study = study
+        self.options = options
+        self.looks = styles.looks(study)
         self.legend: dict[tuple[int, str], Line2D] = {}
         self._values: dict[str, np.ndarray] = {}
 
     def lines(self, ax: Axes, part: np.ndarray, x: str, name: str) -> None:
-        """A panel of lines over `x`, from the rows numbered in `part`."""
-        panel, options = self.study.panel(name), self.options
+        """Draw a panel of lines over `x`, from the rows numbered in `part`."""
+        panel = self.study.panel(name)
+        options = self.options
         log = options.yscale == "log" if options.yscale else panel.log
         places, joined = self._x_axis(ax, self.study.rows[x].take(part))
         solvers = self.study.rows["solver"].array.take(part)
@@ -54,9 +65,11 @@ class Painter:
             ax.set_ylim(-0.03, 1.03)
 
     def recovery(self, ax: Axes, part: np.ndarray, solver: str, x: str, y: str) -> AxesImage:
-        """The share of one solver's replicates that recover R, over two axes."""
-        rows, options = self.study.rows, self.options
-        (across, xs), (up, ys) = (_levels(rows[name].take(part)) for name in (x, y))
+        """Draw the share of one solver's replicates that recover R, over two axes."""
+        rows = self.study.rows
+        options = self.options
+        across, xs = _levels(rows[x].take(part))
+        up, ys = _levels(rows[y].take(part))
         own = (rows["solver"].array.take(part) == solver) & ~self.study.failed.to_numpy()[part]
         recovered = pd.Series(self._of("r_error")[part][own] < RECOVERED)
         means = recovered.groupby(up[own] * len(xs) + across[own]).mean()
@@ -77,8 +90,9 @@ class Painter:
         return self._values[metric]
 
     def _x_axis(self, ax: Axes, column: pd.Series) -> tuple[np.ndarray, bool]:
-        """Each row's place along the axis, and whether these are numbers rather than categories."""
-        x, options = str(column.name), self.options
+        """Set up the axis. Return each row's place on it, and whether the places are numbers."""
+        x = str(column.name)
+        options = self.options
         ax.set_xlabel(axis_label(x, options.math) if options.xlabel is None else options.xlabel)
         if not is_numeric_dtype(column) or is_bool_dtype(column) or column.isna().any():
             if options.xscale == "log":
@@ -89,18 +103,18 @@ class Painter:
             return codes, False
         values = np.sort(column.unique().astype(float))
         values = values[np.isfinite(values)]
-        wide = len(values) > 0 and 0 < 20 * values[0] <= values[-1]
+        wide = len(values) > 0 and 0 < _LOG_RATIO * values[0] <= values[-1]
         usual = "log" if wide and x not in ("sigma", "corruption", "map_degrees") else "linear"
         if (options.xscale or usual) == "log":
             scales.set_log(ax, "x", values, x)
-        if len(values) <= 4:
+        if len(values) <= _FEW_VALUES:
             ticks.prefer(ax.xaxis, values.tolist())
         return column.to_numpy(float), True
 
     def _means(
         self, ax: Axes, rows: pd.DataFrame, joined: bool, log: bool, bars: bool
     ) -> np.ndarray:
-        """Each solver's means, with bars between the quartiles. Returns all that is shown."""
+        """Draw each solver's means, with bars between the quartiles. Return the values shown."""
         groups = rows.groupby(["solver", "x"], observed=True)["y"]
         with np.errstate(invalid="ignore"):
             quartiles = groups.quantile(np.array([0.25, 0.75])).to_numpy().reshape(-1, 2)
@@ -109,12 +123,12 @@ class Painter:
         # A bar down to zero would cross the whole of a log panel.
         points.loc[(log & (points["low"] <= ZERO)) | (not bars), ["low", "high"]] = np.nan
         # A nudge sideways, or solvers that agree would hide each other.
-        nudge = min(0.012, 0.08 / len(self.looks)) * (1 if joined else 4)
+        nudge = min(_NUDGE, _TOTAL_NUDGE / len(self.looks)) * (1 if joined else _CATEGORY_NUDGE)
         for place, (solver, look) in enumerate(self.looks.items()):
             own = points[points["solver"] == solver]
             if own.empty:
                 continue
-            every = -(-len(own) // _MARKED) if joined else 1
+            every = ceil(len(own) / _MARKED) if joined else 1
             look = look if joined else look | {"linestyle": "none"}
             (line,) = ax.plot(own["x"].to_numpy(), own["y"].to_numpy(), markevery=every, **look)
             spans = own[["x", "low", "high"]].to_numpy(float)[::every].T
@@ -128,30 +142,32 @@ class Painter:
         return points[["y", "low", "high"]].to_numpy(float).ravel()
 
     def _worst(self, ax: Axes, rows: pd.DataFrame, joined: bool) -> np.ndarray:
-        """The largest loss of any solve that was given a start: a bound is about single runs."""
+        """Draw the largest loss of any solve with a start, since a bound is about single runs."""
         started = self.study.provenance.get("started")
         rows = rows if started is None else rows[rows["solver"].isin(started)]
         worst = rows.groupby("x")["y"].max()
-        label = "Worst solve" + " with a start" * (started is not None)
+        label = "Worst solve" if started is None else "Worst solve with a start"
         self._add(ax.plot(worst, "-" if joined else " ", label=label, **styles.WORST)[0])
         return worst.to_numpy(float)
 
     def _bounds(
         self, ax: Axes, part: np.ndarray, places: np.ndarray, joined: bool
     ) -> list[np.ndarray]:
-        """Only where the table has them: they are null for models that they do not cover."""
+        """Draw the bounds that the table has. They are null for models that they do not cover."""
         shown = []
         firsts = pd.Series(places).drop_duplicates().sort_values()
         for name, (label, dashes) in styles.BOUNDS.items():
             if name not in self.study.rows:
                 continue
-            xs, ys = firsts.to_numpy(float), self._of(name)[part[firsts.index]]
+            xs = firsts.to_numpy(float)
+            ys = self._of(name)[part[firsts.index]]
             if not np.isfinite(ys).any():
                 continue
             look: dict[str, Any] = {"color": "0.25", "linestyle": dashes, "label": label}
             shown.append(ys)
             if not joined:  # a stroke across each category
-                xs, ys = np.add.outer(xs, [-0.4, 0.4, np.nan]).ravel(), ys.repeat(3)
+                xs = np.add.outer(xs, [-0.4, 0.4, np.nan]).ravel()
+                ys = ys.repeat(3)
             self._add(ax.plot(xs, ys, **look)[0] if len(ys) > 1 else ax.axhline(ys[0], **look))
         if shown:
             label = "Largest possible loss, 2"
@@ -160,7 +176,7 @@ class Painter:
         return shown
 
     def _add(self, line: Line2D) -> None:
-        """To the legend, after the solvers."""
+        """Add a line to the legend, after the solvers."""
         self.legend[len(self.looks), str(line.get_label())] = line
 
 
@@ -168,7 +184,8 @@ def annotate(ax: Axes) -> None:
     """Write a recovery map's shares in its cells, if they are large enough."""
     shares = np.asarray(ax.images[0].get_array())
     width, height = np.divide(ax.bbox.size, ax.figure.dpi) / shares.shape[::-1]
-    if shares.size > 100 or width < 1.6 * lettering.em() or height < lettering.em():
+    em = lettering.em()
+    if shares.size > _MAX_ANNOTATED or width < _SHARE_WIDTH * em or height < em:
         return
     for row, place in np.argwhere(~np.isnan(shares)):
         share = shares[row, place]
@@ -177,5 +194,5 @@ def annotate(ax: Axes) -> None:
 
 
 def _levels(column: pd.Series) -> tuple[np.ndarray, Any]:
-    """Each row's category, and the categories: numbers in order, and names as they come."""
+    """Return each row's category, and the categories. Numbers are sorted, and names are not."""
     return pd.factorize(column, sort=is_numeric_dtype(column), use_na_sentinel=False)
