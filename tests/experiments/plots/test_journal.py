@@ -45,6 +45,10 @@ CROWDED = {
         results("abc", sigma=np.linspace(0.0125, 0.5, 14), p=range(2, 22)),
         {"panels": "recovery"},
     ),
+    "a map with wide margins": lambda: (
+        results("a", sigma=SIGMAS, model=["heavy_tails", "two clusters", "paper"]),
+        {"panels": "recovery", "ylabel": "A long label " * 2},
+    ),
 }
 
 
