@@ -28,7 +28,7 @@ Ticks = dict[float, str]
 
 OVERHANG = 0.14  # inches by which a label may pass the end of a horizontal axis
 _GAP = 0.6  # ems between labels that stand side by side
-_STACKED_GAP = 0.3  # ems between labels whose lines are parallel
+_STACKED_GAP = 0.5  # ems between labels whose lines are parallel
 _NAME_BESIDE = 0.6  # inches for a line of a category's name, beside a panel
 _NAME_BELOW = (1.2, 2.4)  # the same below a panel, where names stand upright; shortest first
 _LONGEST_NUMBER = 12  # characters in a category's name that still count as a number
