@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .checks import Floats, Pairing, as_covariance, as_pairing, as_points, as_square
 from .errors import InputError
 from .numerics.linalg import matrix_power, polar
+from .numerics.whitening import principal_frame, scatter_root
 
 Seed = int | np.random.SeedSequence | np.random.Generator
 
@@ -102,8 +103,8 @@ def whiten(Y: ArrayLike) -> tuple[Floats, Floats]:
     True
     """
     Y = as_points(Y, "Y")
-    rank = np.linalg.matrix_rank(Y)
-    if rank < Y.shape[1]:
-        raise InputError(f"Y is flat: its {Y.shape[1]} columns have rank {rank}")
-    U, s, Vt = np.linalg.svd(Y, full_matrices=False)
-    return U, Vt.T / s
+    p = Y.shape[1]
+    frame = principal_frame(np.zeros(p), scatter_root(Y))
+    if frame.rank < p:
+        raise InputError(f"Y is flat: its {p} columns have rank {frame.rank}")
+    return frame.white(Y), frame.forward

@@ -68,11 +68,11 @@ def regress(
         check_x_noise(data, found.estimate)
 
     (white, covariance), x, (n, p) = found.estimate, data.x, data.X.shape
-    rows = np.vstack([x.forward, -x.mean @ x.forward])  # the intercept follows from the means
+    rows = np.vstack([x.forward, -x.centre @ x.forward])  # the intercept follows from the means
     coef, variances = rows @ white, np.einsum("ij,qjk,ik->iq", rows, covariance, rows)
     spread = np.sum(data.y.back**2, axis=0)
     unexplained = spread - np.sum(white * ((np.eye(p) - 2 * data.x_noise) @ white), axis=0)
-    coef[-1] += data.y.mean
+    coef[-1] += data.y.centre
     variances[-1] += np.maximum(unexplained, n * covariance.trace(axis1=1, axis2=2) / p / 10) / n
     stderr = np.sqrt(np.maximum(variances, 0))
     margin = stdtrit(n - p - 1, (1 + level) / 2) * stderr

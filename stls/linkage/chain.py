@@ -18,7 +18,7 @@ from ..numerics.neighbours import nearest
 from ..numerics.noise import Noise, irls_weight
 from .estimate import Estimate, least_squares
 from .inputs import Linked
-from .mixture import best_degrees, log_density
+from .mixture import best_degrees
 from .scales import Scale
 
 _KEPT = 2_000_000  # links; from 60 to 400 pairings are kept
@@ -91,7 +91,9 @@ def sample(
             coefs[sweep] = fitted
             if sweep % _THIN == 0:
                 squared += (residuals @ data.y.back) ** 2 * (_THIN / sweeps)
-                likelihood += np.sum(log_density(last, squares) - scale.marginal) * (_THIN / sweeps)
+                likelihood += np.sum(last.log_density_at(squares) - scale.marginal) * (
+                    _THIN / sweeps
+                )
             if sweep % every == 0:
                 pairings.append(order[partners].astype(np.int32))
 

@@ -1,6 +1,6 @@
 """What `regress` accepts, and the form in which the stages take it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from ..checks import Floats, Pairing, as_covariance, as_points, check_limits
 from ..errors import InputError
+from ..numerics.frame import Frame
+from ..numerics.whitening import scatter_root
 
 MAX_ROWS, MAX_COEFFICIENTS, MAX_VALUES = 2_000_000, 1000, 100_000_000
 # Beyond one row for each column: the fewest that can tell wrong links from noise.
@@ -19,14 +21,11 @@ _TIES = 1 / 15
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
-    """`(values - mean) @ forward` is `white`: its columns are uncorrelated, with variance 1."""
+class Columns(Frame):
+    """The frame of some columns, with their names and their white rows."""
 
-    names: list[str]
-    mean: Floats
-    forward: Floats
-    back: Floats
-    white: Floats
+    names: list[str] = field(kw_only=True)
+    rows: Floats = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +48,11 @@ class Linked:
 
     @property
     def X(self) -> Floats:
-        return self.x.white
+        return self.x.rows
 
     @property
     def Y(self) -> Floats:
-        return self.y.white
+        return self.y.rows
 
     @cached_property
     def sizes(self) -> Pairing:
@@ -130,7 +129,7 @@ def _whitened(values: Floats, names: list[str], kind: str) -> Columns:
         more = "; an intercept is always fitted" * (kind == "predictor")
         raise InputError(f"the {kind} {names[flat[0]]!r} is constant: drop it{more}")
     scaled = centred / scales
-    triangle = np.linalg.qr(scaled, mode="r") / np.sqrt(len(values))
+    triangle = scatter_root(scaled) / np.sqrt(len(values))
     own = np.abs(triangle.diagonal()) / np.linalg.norm(triangle, axis=0)
     if (later := np.flatnonzero(own < 1e-6)).size:
         k = later[0]
@@ -138,7 +137,8 @@ def _whitened(values: Floats, names: list[str], kind: str) -> Columns:
         others = ", ".join(repr(names[j]) for j in np.flatnonzero(np.abs(parts) > 1e-5))
         raise InputError(f"the {kind} {names[k]!r} is collinear with {others}: drop one of them")
     inverse = np.linalg.inv(triangle)
-    return Columns(names, mean, inverse / scales[:, None], triangle * scales, scaled @ inverse)
+    forward = inverse / scales[:, None]
+    return Columns(mean, forward, triangle * scales, names=names, rows=scaled @ inverse)
 
 
 def _noise(given: Any, x: Columns) -> Floats:

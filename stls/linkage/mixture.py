@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import fdtri
 
 from ..checks import Floats
-from ..numerics.noise import Noise, decay, irls_weight
+from ..numerics.noise import Noise, irls_weight
 from .inputs import Linked
 from .scales import Scale
 
@@ -39,10 +39,6 @@ class Mixture:
     likelihood: float
 
 
-def log_density(noise: Noise, squares: Floats) -> Floats:
-    return noise.log_peak - decay.py_func(squares, noise.degrees, len(noise.covariance))
-
-
 def best_degrees(noise: Noise, squares: Floats, merit: Callable[[Floats], float]) -> Noise:
     """The tails whose log densities have the most merit, with the middle residual kept in place."""
     q = len(noise.covariance)
@@ -50,7 +46,7 @@ def best_degrees(noise: Noise, squares: Floats, merit: Callable[[Floats], float]
     factors = {v: middles[noise.degrees] / middles[v] for v in _DEGREES}
     noises = {v: noise.scaled(factors[v])._replace(degrees=v) for v in _DEGREES}
     merits = {
-        v: merit(log_density(noises[v], squares / factors[v])) - _TAILS * (v < np.inf)
+        v: merit(noises[v].log_density_at(squares / factors[v])) - _TAILS * (v < np.inf)
         for v in _DEGREES
     }
     return noises[max(merits, key=merits.__getitem__)]
@@ -125,7 +121,7 @@ class Model:
     def _weighed(self, coef: Floats, noise: Noise, share: float) -> Mixture:
         residuals = (self.Y - self.design @ coef) @ noise.whitener
         squares = np.einsum("ij,ij->i", residuals, residuals) / self.widths
-        chances, likelihood = self._mixed(log_density(noise, squares), share)
+        chances, likelihood = self._mixed(noise.log_density_at(squares), share)
         return Mixture(coef, noise, share, chances, squares, likelihood)
 
     def _step(self, last: Mixture, free: bool) -> Mixture:

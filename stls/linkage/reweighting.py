@@ -12,7 +12,7 @@ from ..checks import Floats
 from ..numerics.linalg import matrix_power
 from ..numerics.noise import irls_weight
 from .estimate import Estimate
-from .mixture import Mixture, Model, log_density
+from .mixture import Mixture, Model
 
 _BLOCK = 4096
 
@@ -28,8 +28,8 @@ def reweighted(model: Model, fit: Mixture, free: bool) -> tuple[Estimate, float]
     more = [(pulls * fit.squares - q) / 2]
     if v < np.inf:
         more.append(
-            log_density(fit.noise._replace(degrees=v * 1.01), fit.squares)
-            - log_density(fit.noise, fit.squares)
+            fit.noise._replace(degrees=v * 1.01).log_density_at(fit.squares)
+            - fit.noise.log_density_at(fit.squares)
         )
     nuisance = np.column_stack(more)
     nuisance -= w @ nuisance / w.sum()

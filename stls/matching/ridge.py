@@ -11,8 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from ..checks import Floats, Mask
+from ..numerics.cca import CanonicalCorrelation
 from ..numerics.frame import Frame
-from ..numerics.linalg import determinant_sign, matrix_power
+from ..numerics.linalg import cholesky_whitener
 from ..transforms import AFFINE, FAMILIES, ConstrainedFamily, Family, Map
 from ..transforms.family import FinalMap
 from ..transforms.frames import Frames
@@ -150,36 +151,22 @@ def _best_ridge(split: Split) -> tuple[float, float]:
 
 
 def _canonical_map(moments: Moments, ridge: float) -> Floats:
-    """Return R in the caller's units.
-
-    Each pair of canonical axes counts by the root of its correlation, which suits new rows best.
-    """
+    """Return the affine family's R, in the caller's units."""
     frames = moments.frames
-    Lx = _ridged_root(moments.xx, frames.first, ridge)
-    Ly = _ridged_root(moments.yy, frames.second, ridge)
-    # scipy's triangular solver would start threads that fight with numpy's.
-    Wx = np.linalg.inv(Lx)
-    Wy = np.linalg.inv(Ly)
-    M = Wx @ moments.xy @ Wy.T
-    if len(M) >= M.shape[1]:
-        M = M @ matrix_power(M.T @ M, -0.25)
-    else:
-        M = matrix_power(M @ M.T, -0.25) @ M
-    if frames.required_sign and determinant_sign(M) != frames.required_sign:
-        # The weakest pair of axes is the cheapest to mirror.
-        U, weights, Vt = np.linalg.svd(M)
-        M -= 2 * weights[-1] * np.outer(U[:, -1], Vt[-1])
-    white = Wx.T @ M @ Ly.T
+    whitener_x = _ridged_whitener(moments.xx, frames.first, ridge)
+    whitener_y = _ridged_whitener(moments.yy, frames.second, ridge)
+    analysis = CanonicalCorrelation(whitener_x, moments.xy, whitener_y)
+    white = analysis.half_shrunk(frames.required_sign)
     # Each axis gets back the variance that it has in Y2.
     mapped_variances = np.sum(white * (moments.xx @ white), axis=0)
     white *= np.sqrt(moments.yy.diagonal() / (mapped_variances + 1e-100))
     return frames.from_white(white)
 
 
-def _ridged_root(scatter: Floats, frame: Frame, ridge: float) -> Floats:
-    """Return the Cholesky factor of a white scatter plus a ridge that is round unwhitened."""
+def _ridged_whitener(scatter: Floats, frame: Frame, ridge: float) -> Floats:
+    """Return the whitener of a white scatter plus a ridge that is round unwhitened."""
     diagonal = ridge * (np.median(frame.lengths) / frame.lengths) ** 2
-    return np.linalg.cholesky(scatter + np.diag(diagonal))
+    return cholesky_whitener(scatter + np.diag(diagonal))[0]
 
 
 def _held_out_error(R: Floats, split: Split) -> float:

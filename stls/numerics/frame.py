@@ -66,7 +66,7 @@ class Frame:
         """The sign of the determinant of the whitening, or 0 if the set is flat."""
         if self.rank != self.width:
             return 0
-        return determinant_sign(self.back)
+        return int(determinant_sign(self.back))
 
     def white(self, points: Floats, dtype: DTypeLike = np.float64) -> Floats:
         """Return the points in white coordinates, which are computed in double precision."""

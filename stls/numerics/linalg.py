@@ -1,9 +1,11 @@
 """Small tools of linear algebra."""
 
+from math import log
+from typing import Any
+
 import numpy as np
 
 from ..checks import Floats
-from ..jit import reordering_kernel
 
 
 def polar(M: Floats) -> Floats:
@@ -25,9 +27,9 @@ def procrustes(moment: Floats, sign: int = 0) -> Floats:
     return U @ Vt
 
 
-def determinant_sign(M: Floats) -> int:
-    """Return -1 if the square matrix mirrors, 0 if it is singular, and otherwise 1."""
-    return int(np.linalg.slogdet(M)[0])
+def determinant_sign(M: Floats) -> Any:
+    """Return -1 for a matrix that mirrors, 0 for a singular one, or 1. M may be a stack."""
+    return np.linalg.slogdet(M).sign
 
 
 def matrix_power(S: Floats, exponent: float) -> Floats:
@@ -50,23 +52,8 @@ def row_products(A: Floats, B: Floats) -> Floats:
     return np.einsum("ij,ij->i", A, B)
 
 
-@reordering_kernel
 def cholesky_whitener(S: Floats) -> tuple[Floats, float]:
     """Return the upper triangular W with `W' S W = I`, and the log determinant of S."""
-    n = len(S)
-    root, W, log_determinant = np.zeros((n, n)), np.zeros((n, n)), 0.0
-    for i in range(n):
-        for j in range(i + 1):
-            rest = S[i, j]
-            for k in range(j):
-                rest -= root[i, k] * root[j, k]
-            # Rounding can take the pivot of a nearly singular matrix below zero.
-            root[i, j] = rest / root[j, j] if j < i else np.sqrt(max(rest, 1e-15 * S[i, i]))
-        log_determinant += 2 * np.log(root[i, i])
-        for j in range(i + 1):
-            rest = 1.0 if j == i else 0.0
-            own, other = root[i, j:i], W[j, j:i]
-            for k in range(i - j):
-                rest -= own[k] * other[k]
-            W[j, i] = rest / root[i, i]
-    return W, log_determinant
+    root = np.linalg.cholesky(S, upper=True)
+    # scipy's triangular solver would start threads that fight with numpy's.
+    return np.linalg.inv(root), 2 * sum(map(log, root.diagonal().tolist()))

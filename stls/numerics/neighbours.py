@@ -4,6 +4,7 @@ from math import lgamma
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from scipy.special import digamma
 
 from ..assignment import scan
@@ -12,7 +13,8 @@ from ..checks import Floats, Pairing
 from ..jit import reordering_kernel
 from .noise import RESOLUTION
 
-_MAX_PLAIN_WORK = 8000
+# With no more pairs of rows than this, a table of all distances is quicker than a k-d tree.
+_MAX_TABLE = 100_000
 # With more columns, a k-d tree is slower than a scan of all rows.
 _MAX_TREE_COLUMNS = 6
 _DENSITY_NEIGHBOURS = 5
@@ -25,14 +27,16 @@ def nearest(A: Floats, B: Floats, k: int) -> tuple[Pairing, Floats]:
     all are returned.
     """
     k = min(k, len(B))
-    A = np.ascontiguousarray(A)
-    B = np.ascontiguousarray(B)
-    if len(A) == 0 or len(B) * k * A.shape[1] <= _MAX_PLAIN_WORK:
-        return _plainly(A, np.ascontiguousarray(B.T), k)
-    if A.shape[1] <= _MAX_TREE_COLUMNS or max(np.abs(A).max(), np.abs(B).max()) > scan.MAX_VALUE:
-        distances, rows = KDTree(B, balanced_tree=False).query(A, k)
-        return rows.reshape(len(A), k), distances.reshape(len(A), k) ** 2
-    return scan.best_columns(A, B, np.zeros(len(B)), k, np.full(len(A), np.inf))
+    if len(A) * len(B) <= _MAX_TABLE:
+        table = cdist(A, B, "sqeuclidean")
+        rows = table.argmin(axis=1)[:, None] if k == 1 else table.argsort(axis=1)[:, :k].copy()
+        return rows, table[np.arange(len(A))[:, None], rows]
+    if A.shape[1] > _MAX_TREE_COLUMNS and max(np.abs(A).max(), np.abs(B).max()) <= scan.MAX_VALUE:
+        A = np.ascontiguousarray(A)
+        B = np.ascontiguousarray(B)
+        return scan.best_columns(A, B, np.zeros(len(B)), k, np.full(len(A), np.inf))
+    distances, rows = KDTree(B, balanced_tree=False).query(A, k)
+    return rows.reshape(len(A), k), distances.reshape(len(A), k) ** 2
 
 
 def squared_spacing(points: Floats, k: int) -> Floats:
@@ -74,25 +78,3 @@ def farthest_points(X: Floats, count: int) -> tuple[Pairing, Floats]:
         if squared_radii[k] == 0:
             return chosen[:k], squared_radii[:k]
     return chosen, squared_radii
-
-
-@reordering_kernel
-def _plainly(A: Floats, columns: Floats, k: int) -> tuple[Pairing, Floats]:
-    """By k passes over all distances, which vectorise, and on a small set beat building a tree."""
-    p, n = columns.shape
-    rows, squares, row = np.empty((len(A), k), np.int64), np.empty((len(A), k)), np.empty(n)
-    keys, mask = row.view(np.int64), 2 ** int(np.log2(n) + 1) - 1
-    for i in range(len(A)):
-        for d in range(p):
-            x = A[i, d]
-            for j in range(n):
-                row[j] = (row[j] if d else 0.0) + (x - columns[d, j]) ** 2
-        for j in range(n):  # the row's number rides in the last bits, so one minimum finds both
-            keys[j] = keys[j] & ~mask | j
-        for t in range(k):
-            least = np.int64(2**63 - 1)
-            for j in range(n):
-                least = min(least, keys[j])
-            rows[i, t], squares[i, t] = least & mask, np.int64(least & ~mask).view(np.float64)
-            keys[least & mask] = 2**63 - 1
-    return rows, squares

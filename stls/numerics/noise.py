@@ -59,8 +59,12 @@ class Noise(NamedTuple):
         """Return the log density of each residual, whose covariance is that many times this."""
         p = len(self.covariance)
         squares = np.sum((residuals @ self.whitener) ** 2, axis=-1)
-        peaks = self.log_peak - p / 2 * np.log(predictive_variances)
-        return peaks - decay.py_func(squares / predictive_variances, self.degrees, p)
+        log_volumes = p / 2 * np.log(predictive_variances)
+        return self.log_density_at(squares / predictive_variances) - log_volumes
+
+    def log_density_at(self, squares: Floats) -> Floats:
+        """Return the log density at these squared Mahalanobis distances."""
+        return self.log_peak - decay.py_func(squares, self.degrees, len(self.covariance))
 
 
 @kernel

@@ -77,18 +77,21 @@ def _weighted_frame(points: Floats, weights: Floats, flat: float) -> Frame:
     """Return the frame of the weighted mean and covariance, without axes shorter than `flat`."""
     shares = weights / weights.sum()
     centre = shares @ points
-    spreads, axes = principal_axes((points - centre) * np.sqrt(shares)[:, None])
+    return principal_frame(centre, scatter_root((points - centre) * np.sqrt(shares)[:, None]), flat)
+
+
+def scatter_root(rows: Floats) -> Floats:
+    """Return the upper triangular T with `T' T = rows' rows`, which keeps the rows' digits."""
+    return np.linalg.qr(rows, mode="r")
+
+
+def principal_frame(centre: Floats, root: Floats, flat: float = 0) -> Frame:
+    """Return the frame for the covariance `root' root`, without axes shorter than `flat`."""
+    _, spreads, axes = np.linalg.svd(root, full_matrices=False)
     kept = spreads > max(flat, 1e-14 * spreads[0])
     spreads = spreads[kept]
     axes = axes[kept]
     return Frame(centre, axes.T / spreads, spreads[:, None] * axes)
-
-
-def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
-    """Return the singular values of a matrix, and its right singular vectors as rows."""
-    triangle = np.linalg.qr(rows, mode="r")
-    _, spreads, axes = np.linalg.svd(triangle, full_matrices=False)
-    return spreads, axes
 
 
 def taper(white: Floats) -> Floats:
@@ -154,7 +157,7 @@ def subset_frame(frame: Frame, white: Floats) -> Frame:
 def _axes_by_gram_matrix(centred: Floats) -> tuple[Floats, Floats]:
     """Return the singular values that are not zero, and their right vectors as columns.
 
-    This is several times quicker than `principal_axes`, but keeps only half of the digits.
+    This is several times quicker than `scatter_root`, but keeps only half of the digits.
     """
     is_tall = len(centred) >= centred.shape[1]
     tall = centred if is_tall else centred.T

@@ -12,6 +12,7 @@ from ..fit import Fit, Status
 from ..jit import fused_kernel, reordering_kernel
 from ..least_squares import objective
 from ..numerics.exponential import exponentiate
+from ..numerics.linalg import procrustes
 
 with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
     import pycpd
@@ -89,9 +90,7 @@ class _Affine(_Moments, pycpd.AffineRegistration):
 class _Rigid(_Moments, pycpd.RigidRegistration):
     def update_transform(self) -> None:
         self.YPY = self.P1 @ np.sum(self.Y_hat**2, axis=1)
-        U, _, Vt = np.linalg.svd(self.A)
-        U[:, -1] *= np.linalg.det(U @ Vt)
-        self.R = (U @ Vt).T
+        self.R = procrustes(self.A, sign=1).T
         self.s = np.trace(self.A @ self.R) / self.YPY
         self.t = self.muX - self.s * self.muY @ self.R
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..checks import Floats
+from ..numerics.cca import CanonicalCorrelation
 from ..numerics.linalg import matrix_power
 from .family import Domain, FinalMap, MatrixFamily, Prior
 from .map import Map
@@ -45,18 +46,13 @@ class Affine(MatrixFamily):
 
 
 def _total_least_squares(moments: Moments, count: float) -> Floats:
-    """Return the white R by canonical correlation, which is TLS in axes where the noise is round.
-
-    R = xx^(-1/2) Q yy^(1/2), where Q is the orthogonal matrix nearest xx^(-1/2) xy yy^(-1/2).
-    """
+    """Return the white R that total least squares gives for this many pairs."""
     ridge = 1e-30 * np.eye(len(moments.xx))
-    Wx = matrix_power(moments.xx + ridge, -0.5)
-    Wy = matrix_power(moments.yy + ridge, -0.5)
-    U, correlations, Vt = np.linalg.svd(Wx @ moments.xy @ Wy)
+    whitener_x = matrix_power(moments.xx + ridge, -0.5)
+    whitener_y = matrix_power(moments.yy + ridge, -0.5)
+    analysis = CanonicalCorrelation(whitener_x, moments.xy, whitener_y)
     sign = moments.frames.required_sign
-    if not sign and count * correlations[-1] ** 2 < _SIGNIFICANT_Z**2:
+    if not sign and count * analysis.weakest() ** 2 < _SIGNIFICANT_Z**2:
         # The weakest axis is noise, so nothing speaks for a mirror.
         sign = moments.frames.unmirrored_sign
-    if np.linalg.det(U @ Vt) * sign < 0:
-        U[:, -1] *= -1
-    return Wx @ U @ Vt @ matrix_power(moments.yy + ridge, 0.5)
+    return analysis.total_least_squares(sign)

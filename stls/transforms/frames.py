@@ -51,7 +51,7 @@ class Frames:
             return None
         if np.linalg.svd(R, compute_uv=False)[-1] < least_stretch:
             return None
-        return determinant_sign(R) != self.unmirrored_sign
+        return bool(determinant_sign(R) != self.unmirrored_sign)
 
     def leading(self, rank: int) -> "Frames":
         """Return the frames of the longest `rank` axes of each set."""

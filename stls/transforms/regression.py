@@ -45,21 +45,23 @@ def regress(design: Floats, pairs: SoftPairs, ridge: Floats, last: Floats) -> Po
         last: the prior mean of the first coefficients. That of any others is zero.
     """
     weighted = design.T * pairs.weights
+    precision = weighted @ design
     moments = weighted @ pairs.targets
-    root, occam_penalty = _add_prior(weighted @ design, ridge, moments, last.copy())
+    log_prior = _add_prior(precision, moments, ridge, last.copy())
+    root, log_posterior = cholesky_whitener(precision)
+    occam_penalty = last.shape[1] / 2 * (log_posterior - log_prior)
     return Posterior(root @ (root.T @ moments), root, occam_penalty)
 
 
 @kernel
-def _add_prior(gram: Floats, ridge: Floats, moments: Floats, last: Floats) -> tuple[Floats, float]:
-    """Add the prior to the sums in place, and return the covariance's root and the penalty."""
-    log_prior = 0.0
-    for k in range(len(gram)):
-        ridge[k] += 1e-12 * gram[k, k]
-        gram[k, k] += ridge[k]
-        log_prior += np.log(ridge[k])
+def _add_prior(precision: Floats, moments: Floats, ridge: Floats, last: Floats) -> float:
+    """Add the prior to the sums in place, and return the log determinant of its precision."""
+    log_determinant = 0.0
+    for k in range(len(precision)):
+        ridge[k] += 1e-12 * precision[k, k]
+        precision[k, k] += ridge[k]
+        log_determinant += np.log(ridge[k])
     for k in range(len(last)):
         for d in range(last.shape[1]):
             moments[k, d] += ridge[k] * last[k, d]
-    root, log_posterior = cholesky_whitener(gram)
-    return root, last.shape[1] / 2 * (log_posterior - log_prior)
+    return log_determinant

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...checks import Floats, Pairing
-from ...numerics.linalg import polar
+from ...numerics.linalg import determinant_sign, polar
 from ...numerics.neighbours import nearest
 
 _OUTER_ROWS = 48
@@ -42,7 +42,7 @@ def near_symmetries(white: Floats, with_mirrors: bool) -> Iterator[tuple[Floats,
         anchors = list(range(len(outer)))
         images = np.reshape(completed, (-1, len(outer))).astype(int)
     maps = polar(outer[anchors].T @ outer[images])
-    maps = maps[with_mirrors | (np.linalg.det(maps) > 0)]
+    maps = maps[with_mirrors | (determinant_sign(maps) > 0)]
 
     probes = outer[:: len(outer) // _PROBES + 1]
     squares = nearest((probes @ maps).reshape(-1, p), white, 1)[1].reshape(-1, len(probes))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....checks import Floats
+from ....numerics.linalg import determinant_sign
 from ...starts import Initializer
 from ..sets import PointSets
 
@@ -28,7 +29,7 @@ def spread_rotations(sets: PointSets, count: int, rng: np.random.Generator) -> F
         return np.stack([cos, sin, -sin * signs, cos * signs], axis=1).reshape(-1, 2, 2)
     Q = np.linalg.qr(rng.standard_normal((count, p, p)))[0]
     Q *= rng.choice([-1, 1], (count, 1, p))
-    Q[:, 0] *= (np.sign(np.linalg.det(Q)) * signs)[:, None]
+    Q[:, 0] *= (determinant_sign(Q) * signs)[:, None]
     return Q
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....checks import Floats
-from ....numerics.linalg import polar
+from ....numerics.linalg import determinant_sign, polar, procrustes
 from ...starts import Start
 from ..sets import PointSets
 from .base import PointInitializer
@@ -73,8 +73,8 @@ def _similarities(sets: PointSets, dx: Floats, dy: Floats) -> list[Floats]:
     """Return the white form of the best similarity for centred pairs, and of its mirror image."""
     lengths_x = sets.frames.first.lengths
     lengths_y = sets.frames.second.lengths
-    U, _, Vt = np.linalg.svd((dx * lengths_x).T @ (dy * lengths_y))
+    moment = (dx * lengths_x).T @ (dy * lengths_y)
     scale = np.linalg.norm(dy * lengths_y) / np.linalg.norm(dx * lengths_x)
-    mirrored = U.copy()
-    mirrored[:, -1] *= -1
-    return [scale * lengths_x[:, None] * (each @ Vt) / lengths_y for each in (U, mirrored)]
+    best = polar(moment)
+    mirrored = procrustes(moment, -determinant_sign(best))
+    return [scale * lengths_x[:, None] * Q / lengths_y for Q in (best, mirrored)]
