@@ -35,9 +35,8 @@ class Verdict(StrEnum):
         return _SENTENCES[self].format(**figures)
 
 
-_ONE_MAP = "one map fits far better than chance and than any other found"
 _SENTENCES = {
-    Verdict.RELIABLE: _ONE_MAP,
+    Verdict.RELIABLE: "one map fits far better than chance and than any other found",
     Verdict.CHANCE: (
         "no map fits better than chance: the sets are unrelated, too noisy or too small"
     ),
@@ -57,10 +56,10 @@ _SENTENCES = {
         "the shapes line up, but the rows lie no closer than in two unrelated samples"
     ),
     Verdict.WRONG_FAMILY: (
-        "the rows pair up, but not under a map of the family and hand that were asked for"
+        "the rows pair up, but not under a map of the family and mirroring that were asked for"
     ),
     Verdict.IMPRECISE: (
         "too few rows for this much noise: the map may be off by {error:.0%} or more"
     ),
-    Verdict.CONTRADICTED: _ONE_MAP,
+    Verdict.CONTRADICTED: "one map fits the sets, but not most of the known pairs",
 }

@@ -41,8 +41,8 @@ def match(
         Y1, Y2: point sets with any numbers of rows and columns.
         seed: for the random starts. The same input and seed give the same answer.
         method: "points", "embeddings", or "auto" to choose by the shape of the input.
-        family: "translation", "rigid", "similarity", "affine", "projective", "smooth", or "auto"
-            for the simplest that the data support.
+        family: "auto" for the simplest that the data support, or a name such as "translation",
+            "rigid", "similarity", "affine", "projective" or "smooth".
         mirror: False forbids a map that mirrors, True demands one, and None allows either.
         known: pairs known in advance, as (row of Y1, row of Y2). They are kept.
         starts: the sources of starts. Add your own with `[*STARTS, source]`.

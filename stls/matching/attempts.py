@@ -35,7 +35,9 @@ def best_attempt(matchers: Iterable[Matcher[Any]], rng: np.random.Generator) -> 
         if solved_share > matcher.sufficient_share:
             break
     if not attempts:
-        raise InputError("no source in starts proposed a map for these sets: include all of STARTS")
+        raise InputError(
+            "the search found no map to try: if you pass starts, include all of STARTS"
+        )
     return max(attempts, key=_sort_key)
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from ..errors import require
 from .embeddings import INITIALIZERS as EMBEDDING_INITIALIZERS
 from .embeddings import EmbeddingMatcher
-from .holdout import LEAST_ROWS
 from .points import INITIALIZERS as POINT_INITIALIZERS
 from .points import PointMatcher
 from .protocol import Matcher
@@ -23,8 +22,6 @@ MatcherClass = type[Matcher[Any]]
 MATCHERS: dict[str, MatcherClass] = {each.name: each for each in (PointMatcher, EmbeddingMatcher)}
 STARTS: tuple[Source, ...] = (*POINT_INITIALIZERS, *EMBEDDING_INITIALIZERS)
 
-# With fewer axes, cosines tell too few rows apart.
-_LEAST_EMBEDDING_AXES = 12
 # With more rows, the embedding matcher is far quicker, which is worth a little precision.
 _MANY_ROWS = 1200
 # If both sets' axes shorten by this factor at the same place, the later axes may be noise.
@@ -70,7 +67,7 @@ def _automatic_steps(request: Request) -> list[tuple[MatcherClass, int]]:
 
     if _may_be_a_projection(request):
         steps.append((PointMatcher, request.frames.first.rank))
-    if axes < _LEAST_EMBEDDING_AXES or rows < LEAST_ROWS or not request.allows_linear:
+    if EmbeddingMatcher.refusal(request, axes):
         return [*steps, (PointMatcher, axes)]
     if rows > _MANY_ROWS:
         return [*steps, (EmbeddingMatcher, axes), (PointMatcher, axes)]

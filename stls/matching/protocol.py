@@ -19,7 +19,7 @@ class Solution(NamedTuple):
         pairing: each row of Y2's partner in Y1, or -1.
         confidence: the probability that each of those pairs is right.
         contradicted: the rows of Y2 whose known partner the map rules out, in order.
-        map: the map, with its nearest affine one.
+        final: the map, with its nearest affine one.
         noise: the estimate of sigma, in the units of Y2.
         fits_family: False if the pairs need another family or mirroring than the caller asks for.
     """
@@ -27,7 +27,7 @@ class Solution(NamedTuple):
     pairing: Pairing
     confidence: Floats
     contradicted: Pairing
-    map: FinalMap
+    final: FinalMap
     noise: float
     fits_family: bool = True
 

@@ -40,8 +40,8 @@ def report(
     rivals = [*selection.second_motions, *selection.ties] if verdict.ambiguous else []
     return Fit(
         pairing=solution.pairing,
-        R=solution.map.R,
-        offset=solution.map.offset,
+        R=solution.final.R,
+        offset=solution.final.offset,
         objective=centred_objective(request.Y1, request.Y2, solution.pairing),
         iterations=selection.winner.steps,
         status=Status.CONVERGED,
@@ -49,7 +49,7 @@ def report(
         noise=solution.noise,
         reliable=reliable,
         reason=sentence,
-        map=solution.map.map,
+        map=solution.final.map,
         contradicted=solution.contradicted,
         method=matcher.name,
         verdict=verdict,

@@ -53,11 +53,6 @@ class Request:
         """The number of rows of the smaller set."""
         return min(len(self.Y1), len(self.Y2))
 
-    @property
-    def allows_linear(self) -> bool:
-        """Whether a linear map is an acceptable answer."""
-        return self.family is None or self.family.linear
-
 
 def checked_request(
     Y1: ArrayLike,

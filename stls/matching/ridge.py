@@ -1,7 +1,7 @@
 """The final map on many axes: the family and the ridge that best predict held-out pairs.
 
-The affine map is canonical correlation with a ridge (Vinod 1976). With no ridge it is the paper's
-total least squares, and as the ridge grows it turns into Procrustes analysis.
+The affine map is canonical correlation with a ridge (Vinod 1976). As the ridge grows, it turns
+into Procrustes analysis. As the noise vanishes, so does the ridge, and the map becomes exact.
 """
 
 from dataclasses import dataclass, replace
@@ -38,24 +38,30 @@ class RidgeFit(NamedTuple):
     """A map, and how well it predicts held-out pairs.
 
     Attributes:
-        map: the map, in the caller's units.
+        final: the map, in the caller's units.
         unexplained: the share of Y2's variance that it misses.
         residual: the root mean square of what it misses in one column, in the units of Y2.
     """
 
-    map: FinalMap
+    final: FinalMap
     unexplained: float
     residual: float
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The moments of the pairs that are fitted, of those that are held out, and of all together."""
+    """The moments of the pairs that are fitted, of those that are held out, and of all together.
+
+    Attributes:
+        fitted_weight: the total weight of the fitted pairs.
+        flat: whether both sets lie in subspaces of one dimension, and not for want of rows.
+    """
 
     fitted: Moments
     held_out: Moments
     both: Moments
     fitted_weight: float
+    flat: bool
 
     @classmethod
     def of(cls, sets: Sets, weights: csr_array, held_out: Mask) -> "Split":
@@ -74,6 +80,7 @@ class Split:
             held_out=_moments(held_out_sums, sets.frames),
             both=_moments(all_sums, sets.frames),
             fitted_weight=float(fitted_sums[0]),
+            flat=sets.X.shape[1] == sets.Y.shape[1] < sets.fewer_rows - 1,
         )
 
     def with_any_mirror(self) -> "Split":
@@ -84,6 +91,11 @@ class Split:
             fitted=replace(self.fitted, frames=frames),
             both=replace(self.both, frames=frames),
         )
+
+
+def can_fit(family: Family | None) -> bool:
+    """Whether `ridge_fit` takes this family. None stands for any."""
+    return family in (None, AFFINE) or isinstance(family, ConstrainedFamily)
 
 
 def ridge_fit(split: Split, requested: Family | None) -> RidgeFit:
@@ -107,6 +119,8 @@ def ridge_fit(split: Split, requested: Family | None) -> RidgeFit:
         R = family.linear_part(split.both)
     else:
         R = _canonical_map(split.both, ridge)
+        if split.flat:
+            R += split.both.frames.off_plane(R)
     offset = split.both.offset(R)
     second = split.both.frames.second
     spread = second.size * np.linalg.norm(second.unit_back) / np.sqrt(R.shape[1])

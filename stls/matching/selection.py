@@ -166,7 +166,7 @@ def _probability_against_chance(winner: Candidate) -> float:
 def _explain(selection: Selection[C], ranked: list[C]) -> None:
     """Log the winner, and why each other candidate lost."""
     winner = selection.winner
-    logger.info("the winner of %d candidates has %s", len(ranked), winner)
+    logger.info("the winner has %s", winner)
     for other in ranked:
         if other is not winner:
             logger.info("  another has %s: %s", other, _standing(other, selection))

@@ -79,6 +79,8 @@ class Frame:
 
     def leading(self, rank: int) -> "Frame":
         """Return the frame of the longest `rank` axes. Any that the set lacks have no length."""
+        if rank == self.rank:
+            return self
         padding = ((0, max(rank - self.rank, 0)), (0, 0))
         forward = np.pad(self.forward.T[:rank], padding).T
         back = np.pad(self.back[:rank], padding)

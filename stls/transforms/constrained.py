@@ -26,7 +26,11 @@ class ConstrainedFamily(MatrixFamily):
 
     @abstractmethod
     def linear_part(self, moments: Moments) -> Floats:
-        """Return the best R for pairs with these moments, in the caller's units."""
+        """Return the best R for pairs with these moments, in the caller's units.
+
+        R must be finite even along flat axes, and must mirror as `moments.frames.mirror` asks.
+        Noise in X must not shrink it, as it does least squares, or the family wins unfairly.
+        """
 
     def white_map(self, domain: Domain, pairs: SoftPairs, prior: Prior, affine: Floats) -> Map:
         """Return the best map, between the white sets."""

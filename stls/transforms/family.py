@@ -89,7 +89,7 @@ class FinalMap(NamedTuple):
 
 
 class Family(ABC):
-    """A family of maps. Subclass `ConstrainedFamily` for a linear one, and this for any other.
+    """A family of maps. Most are easier to write as a `ConstrainedFamily` or a `MatrixFamily`.
 
     Attributes:
         name: what users pass as `family`, and read in `fit.family`.

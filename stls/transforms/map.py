@@ -55,8 +55,8 @@ class Map:
     def inverse(self) -> "Map":
         """Return the map that carries rows back, from the space of Y2 to the space of Y1.
 
-        If Y2 has more columns than Y1, a row is first projected onto the map's image. A smooth
-        map has no inverse in closed form, so its inverse solves for each row numerically.
+        If Y2 has more columns than Y1, a row off the map's image is carried back by least
+        squares. A smooth map has no inverse in closed form, so each row is solved for numerically.
 
         Raises:
             InputError: if the map sends different points to the same place.
@@ -103,7 +103,9 @@ class _SmoothInverse(Map):
         damping = np.ones((len(x), 1))
         for _ in range(_MAX_NEWTON_STEPS):
             errors = np.abs(misses).max(axis=1, keepdims=True)
-            rounding = 1e-12 * np.abs(x).max(axis=1, keepdims=True)
+            rounding = 1e-14 * (np.abs(points) @ np.abs(back) + np.abs(x)).max(
+                axis=1, keepdims=True
+            )
             if (errors <= _NEWTON_TOLERANCE * np.ptp(knots, axis=0).max() + rounding).all():
                 return x
             slopes = (linear + warp.jacobians(x)) @ back
@@ -120,12 +122,13 @@ class _SmoothInverse(Map):
 
 def _inverse(matrix: Floats) -> Floats:
     """Return a B with `matrix @ B = I`, by least squares if the matrix is not square."""
-    # Rows and columns are scaled to one size, so that their units do not decide the rank.
-    columns = np.abs(matrix).max(axis=0) + 1e-300
+    # Rows and columns are scaled to one size, so that their units do not decide the rank. If
+    # there are more columns, least squares depends on their units, so these are kept.
+    columns = np.ones(matrix.shape[1])
+    if len(matrix) == len(columns):
+        columns = np.abs(matrix).max(axis=0) + 1e-300
     rows = np.abs(matrix / columns).max(axis=1, keepdims=True) + 1e-300
     balanced = matrix / columns / rows
     if np.linalg.matrix_rank(balanced) < len(matrix):
         raise InputError("the map has no inverse, because it sends different points to one place")
-    if len(matrix) == len(columns):
-        return np.linalg.inv(balanced) / columns[:, None] / rows.T
-    return np.linalg.pinv(matrix / rows) / rows.T
+    return np.linalg.pinv(balanced, rtol=0) / columns[:, None] / rows.T

@@ -47,9 +47,10 @@ def test_a_method_that_is_asked_for_is_used(method, p):
         ((20, 12), {"method": "embeddings"}, "needs 24 rows, not 20"),
         ((50, 12), {"method": "embeddings", "family": "smooth"}, "choose a linear family"),
         ((30, 50), {"method": "points"}, "needs 31 rows for 29 axes"),
-        ((300, 200), {"method": "points"}, "at most 128 axes"),
-        ((30, 2), {"starts": []}, "no source in starts"),
-        ((30, 50), {"starts": []}, "no source in starts"),
+        ((300, 200), {"method": "points"}, "at most 64 axes"),
+        ((50, 3), {"method": "embeddings"}, "needs 12 axes, not 3"),
+        ((30, 2), {"starts": []}, "no map to try"),
+        ((30, 50), {"starts": []}, "no map to try"),
     ],
 )
 def test_a_method_that_cannot_run_says_why(shape, options, cause):
@@ -65,7 +66,7 @@ def test_any_one_source_gives_an_answer_or_a_reason(source, p):
     try:
         assert len(stls.match(Y1, Y2, starts=[source]).pairing) == 80
     except stls.InputError as error:
-        assert "no source in starts" in str(error)
+        assert "no map to try" in str(error)
 
 
 @pytest.mark.parametrize("p", [3, 40])

@@ -6,7 +6,8 @@ import pytest
 
 import stls
 from stls.matching import STARTS, Start
-from stls.transforms import FAMILIES
+
+FAMILY_NAMES = ["translation", "rigid", "similarity", "affine", "projective", "smooth"]
 
 
 def shuffled(X, sigma=0.0, seed=0, condition=2):
@@ -243,7 +244,7 @@ def nasty(rng, p):
 def test_any_input_gets_an_answer_or_a_reason(seed):
     rng = np.random.default_rng(seed)
     Y1, Y2 = nasty(rng, 1 + seed % 4), nasty(rng, 1 + seed % 4)
-    family = rng.choice(["auto", *FAMILIES]) if seed % 3 == 0 else "auto"
+    family = rng.choice(["auto", *FAMILY_NAMES]) if seed % 3 == 0 else "auto"
     try:
         fit = stls.match(Y1, Y2, family=family, mirror=[None, False][seed % 2])
     except stls.InputError as error:

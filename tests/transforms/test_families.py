@@ -76,3 +76,36 @@ def test_the_inverse_of_each_family_carries_the_second_set_back(family, flat):
         Y = np.insert(Y, 2, 3, axis=1)
     fit = stls.match(1000 * X, 1000 * Y, family=family)
     np.testing.assert_allclose(fit.map.inverse()(1000 * Y) / 1000, X, atol=0.003)
+
+
+MIRRORING = [name for name, family in FAMILIES.items() if family.can_mirror]
+
+
+@pytest.mark.parametrize("mirror", [False, True])
+@pytest.mark.parametrize("family", MIRRORING)
+def test_flat_data_are_mirrored_only_as_asked(family, mirror):
+    X = np.insert(np.random.default_rng(0).random((60, 2)), 2, 1, axis=1)
+    fit = stls.match(X, X * [-1, 1, 1], family=family, mirror=mirror)
+    assert (np.linalg.det(fit.R) < 0) == mirror
+    np.testing.assert_allclose(fit.transform(X), X * [-1, 1, 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e170])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_extreme_units_do_not_hide_a_family(family, unit):
+    rng = np.random.default_rng(0)
+    X = rng.random((150, 2))
+    Y = a_map(family, 2, rng)(X) + 1e-4 * rng.standard_normal(X.shape)
+    assert stls.match(unit * X, unit * Y).family == family
+
+
+@pytest.mark.parametrize(("scale", "family"), [(1, "translation"), (2, "similarity")])
+def test_noise_does_not_make_a_shrunken_map_win_on_many_axes(scale, family):
+    X, Y = patterns.noisy(np.random.default_rng(0), np.random.default_rng(1).random((600, 50)), 0.1)
+    assert stls.match(X, scale * Y + 1).family == family
+
+
+def test_flat_embeddings_get_an_invertible_map():
+    X = np.insert(np.random.default_rng(0).standard_normal((300, 40)), 0, 5, axis=1)
+    Y = X * np.linspace(1, 2, 41)
+    np.testing.assert_allclose(stls.match(X, Y).map.inverse()(Y), X, atol=1e-4)

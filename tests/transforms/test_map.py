@@ -69,3 +69,11 @@ def test_a_smooth_map_that_folds_says_so():
 def test_the_inverse_keeps_single_precision():
     forward = smooth_map(np.random.default_rng(0), 2, bend=0.003)
     assert forward.inverse()(np.ones((3, 2), np.float32)).dtype == np.float32
+
+
+def test_a_far_origin_is_not_taken_for_a_fold():
+    rng = np.random.default_rng(0)
+    near = smooth_map(rng, 2, bend=0.003)
+    far = Map("smooth", near.matrix @ Map.affine(np.eye(2), 5e9).matrix, near.warp)
+    X = rng.standard_normal((50, 2))
+    np.testing.assert_allclose(far.inverse()(far(X)), X, atol=1e-3)

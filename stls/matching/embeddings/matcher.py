@@ -12,7 +12,7 @@ from ..candidate import NEARLY_ALL
 from ..holdout import LEAST_ROWS, held_out_rows
 from ..protocol import Solution
 from ..request import Request
-from ..ridge import RidgeFit, Split, ridge_fit
+from ..ridge import RidgeFit, Split, can_fit, ridge_fit
 from ..selection import Selection
 from ..sets import Sets
 from ..white import WhiteInput
@@ -23,6 +23,8 @@ from .search import search
 from .sets import EmbeddingSets
 from .views import Singles
 
+# With fewer axes, cosines tell too few rows apart.
+_LEAST_AXES = 12
 # The family that the caller names fits if it misses less than this many times what any family does.
 _FAMILY_TOLERANCE = 1.5
 
@@ -34,18 +36,24 @@ class EmbeddingMatcher:
     sufficient_share: ClassVar[float] = NEARLY_ALL
 
     def __init__(self, request: Request, axes: int, config: EmbeddingConfig | None = None) -> None:
-        rows = request.fewer_rows
-        if request.family and not request.family.linear:
-            raise InputError(
-                f"a {request.family.name} map is too free for {axes} axes and {rows} rows as"
-                " embeddings: choose a linear family"
-            )
-        if rows < LEAST_ROWS:
-            raise InputError(f"the method embeddings needs {LEAST_ROWS} rows, not {rows}")
+        refusal = self.refusal(request, axes)
+        if refusal:
+            raise InputError(refusal)
         self.axes = axes
         self.request = request
         self.white = WhiteInput.of(request, axes, np.float32)
         self.sets = self._embedding_sets(config or EmbeddingConfig())
+
+    @staticmethod
+    def refusal(request: Request, axes: int) -> str | None:
+        """Say why this matcher cannot take a request, if it cannot."""
+        if request.family and not can_fit(request.family):
+            return f"a {request.family.name} map is too free for embeddings: choose a linear family"
+        if request.fewer_rows < LEAST_ROWS:
+            return f"the method embeddings needs {LEAST_ROWS} rows, not {request.fewer_rows}"
+        if axes < _LEAST_AXES:
+            return f"the method embeddings needs {_LEAST_AXES} axes, not {axes}: choose points"
+        return None
 
     def search(self, rng: np.random.Generator) -> list[EmbeddingCandidate]:
         """Return the distinct candidates found, the best first."""
@@ -61,18 +69,18 @@ class EmbeddingMatcher:
         split = Split.of(all_axes, self._fit_weights(winner, pairs), self.sets.held_out)
         fit = ridge_fit(split, self.request.family)
 
-        moved = self._moved(all_axes, fit.map)
+        moved = self._moved(all_axes, fit.final)
         confidence = pairs.probabilities * uncontested(
             self.sets, pairs.pairing, moved, fit.unexplained
         )
         confidence *= selection.map_probabilities(self.sets, pairs.pairing)
         precision = np.result_type(self.request.Y1, self.request.Y2)
-        map, R, offset = fit.map
+        map, R, offset = fit.final
         return Solution(
             pairing=self.white.callers_pairing(pairs.pairing),
             confidence=self.white.callers_order(confidence),
             contradicted=self.white.callers_rows(pairs.contradicted),
-            map=FinalMap(map, R.astype(precision), offset.astype(precision)),
+            final=FinalMap(map, R.astype(precision), offset.astype(precision)),
             noise=fit.residual / np.sqrt(2),
             fits_family=self._fits_family(fit, split),
         )
@@ -81,7 +89,7 @@ class EmbeddingMatcher:
         """Return a candidate's map in the caller's units, fitted to its own pairs."""
         pairs = final_pairs(rival, self.sets, np.full(len(self.sets.Y), -1))
         split = Split.of(self.white.on_all_axes(self.request), pairs.weights, self.sets.held_out)
-        return ridge_fit(split, self.request.family).map.map
+        return ridge_fit(split, self.request.family).final.map
 
     def _embedding_sets(self, config: EmbeddingConfig) -> EmbeddingSets:
         """Hold some rows out. A known pair among them judges the map, and does not guide it."""

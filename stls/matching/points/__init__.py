@@ -1,11 +1,14 @@
 """Point-set registration by EM, for sets with few axes whose rows have partners.
 
-initializers/                  propose starts
-e_step, m_step, em             refine each start into a candidate
-model_selection                choose each leading candidate's family
-subsamples, ranking, search    run the passes, on parts of the sets if they are crowded
-rivals                         try to beat the winner
-odds, pairing, posterior       pair the rows, and give each pair's probability
+matcher, config, sets              the matcher, its settings, and what it caches
+initializers/                      propose starts
+em, e_step, m_step, candidate      refine each start into a candidate
+estimate, pair_sums, noise_fit     the map, the soft pairs and the noise that EM passes around
+background, closeness              the two comparisons with chance
+model_selection                    choose each leading candidate's family
+search, subsamples, ranking        run the passes, on parts of the sets if they are crowded
+rivals, symmetry, contours         try to beat the winner
+odds, pairing, posterior           pair the rows, and give each pair's probability
 """
 
 from .initializers import INITIALIZERS

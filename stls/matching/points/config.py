@@ -13,8 +13,8 @@ class PointConfig:
     """Local starts refined for each source on the first pass. They come with the best first."""
     part_rows: int = 800
     """Sources that compare all pairs of rows work on about this many rows of a large set."""
-    max_axes: int = 128
-    """The most axes that it takes. An EM step's time grows with their cube."""
+    max_axes: int = 64
+    """The most axes that it takes. With many more, a map fits unrelated sets convincingly."""
 
     max_steps: int = 60
     """Steps of EM. Growth from a local start to 500,000 rows takes about half as many."""

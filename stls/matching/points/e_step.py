@@ -64,7 +64,7 @@ def e_step(
         hull.extents,
     )
     overlap = variances < np.inf
-    overlap_y = log_odds == 0
+    overlap_y = log_odds > -np.inf
     v1 = max(int(np.count_nonzero(overlap)), 1)
     v2 = max(int(np.count_nonzero(overlap_y)), 1)
 

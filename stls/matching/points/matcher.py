@@ -14,7 +14,7 @@ from ...transforms.frames import Frames
 from ..holdout import held_out_rows
 from ..protocol import Solution
 from ..request import MANY_AXES, Request, rows_needed
-from ..ridge import Split, ridge_fit
+from ..ridge import Split, can_fit, ridge_fit
 from ..selection import Selection
 from ..white import WhiteInput
 from .candidate import PointCandidate
@@ -65,7 +65,7 @@ class PointMatcher:
         posterior = sample_posterior(odds, pairing, known, rng)
         sigma = _sigma(self.sets, odds.noise.scaled(posterior.variance_factor), final.R)
         left_axes_out = self.request.frames.first.rank > max(self.axes, MANY_AXES)
-        if left_axes_out and winner.family.linear:
+        if left_axes_out and can_fit(winner.family):
             final = self._on_all_axes(pairing, posterior.probabilities)
 
         known_rows = self.white.known_rows
@@ -75,7 +75,7 @@ class PointMatcher:
             pairing=self.white.callers_pairing(pairing),
             confidence=self.white.callers_order(confidence),
             contradicted=self.white.callers_rows(known_rows[contradicted]),
-            map=final,
+            final=final,
             noise=sigma,
         )
 
@@ -95,7 +95,7 @@ class PointMatcher:
         shape = (len(sets.X), len(sets.Y))
         weights = csr_array((probabilities[rows], (pairing[rows], rows)), shape)
         held_out = held_out_rows(len(sets.X), self.white.known)
-        return ridge_fit(Split.of(sets, weights, held_out), self.request.family).map
+        return ridge_fit(Split.of(sets, weights, held_out), self.request.family).final
 
 
 def _sigma(sets: PointSets, noise: Noise, R: Floats) -> float:

@@ -1,5 +1,6 @@
 """The point matcher's ranking: which starts are worth refining, and which candidates a family."""
 
+import logging
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -13,6 +14,8 @@ from . import em
 from .candidate import PointCandidate
 from .model_selection import first_family, in_best_family
 from .sets import PointSets
+
+logger = logging.getLogger(__name__)
 
 _MAX_CONTENDERS = 8
 # A contender has at least the best's evidence divided by this.
@@ -85,6 +88,7 @@ class PointRanking(Ranking[PointSets, PointCandidate]):
                 return
             self.candidates.remove(pending[0])
             settled = in_best_family(pending[0], self.family)
+            logger.info("after the choice of family, a contender has %s", settled)
             self._settled.add(settled)
             self.add(settled)
 
