@@ -103,10 +103,6 @@ class Candidate(ABC):
         """Whether it should be preferred to the other when their evidence ties."""
         return False
 
-    def may_slide_to(self, other: Self) -> bool:
-        """Whether the other, which pairs fewer rows, might have grown to pair as many."""
-        return False
-
     @property
     def coverage(self) -> float:
         """The share of the smaller set that has a partner."""
@@ -118,11 +114,6 @@ class Candidate(ABC):
         return self.evidence > CONVINCING and self.closeness.significant
 
     @property
-    def solved_share(self) -> float:
-        """The share of the smaller set that it pairs beyond doubt."""
-        return self.coverage if self.significant else 0
-
-    @property
     def allowed(self) -> bool:
         """Whether it mirrors as the caller asks."""
         mirror = self.sets.frames.mirror
@@ -132,7 +123,7 @@ class Candidate(ABC):
         """Return the share of this candidate's likely pairs that the other has too."""
         likely = self.partners >= 0
         shared = np.count_nonzero(likely & (self.partners == other.partners))
-        return float(shared / max(int(np.count_nonzero(likely)), self.n_pairs / 2, 1))
+        return float(shared / max(int(np.count_nonzero(likely)), 1))
 
     def __str__(self) -> str:
         """Describe the candidate for the log."""

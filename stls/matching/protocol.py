@@ -37,13 +37,13 @@ class Matcher(Protocol[C]):
 
     Attributes:
         name: what users pass as `method`, and read in `fit.method`.
-        sufficient_share: once the winner pairs more than this share of the rows beyond doubt, no
-            further matcher is tried. A less precise matcher asks for more.
+        models_noise: whether its map may be right under noise so heavy that no map is significant.
+            If every matcher fails, such a one is preferred.
         axes: how many white axes it matches on.
     """
 
     name: ClassVar[str]
-    sufficient_share: ClassVar[float]
+    models_noise: ClassVar[bool]
     axes: int
 
     def __init__(self, request: Request, axes: int) -> None:

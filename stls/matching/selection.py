@@ -24,8 +24,6 @@ _MIRROR_IMAGE_SHARE = 0.7
 _ODDS_DECAY = 4
 # Evidence is too sure of itself, so it is divided by this before it is read as log odds.
 _TEMPERATURE = 3
-# The most evidence, in nats, that is credited to the loops which belief propagation leaves out.
-_MAX_LOOP_EVIDENCE = 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,36 +69,38 @@ def select(ranked: list[C]) -> Selection[C]:
     others = [each for each in ranked[1:] if each.allowed]
     if best.significant and best.closeness.z > OVERWHELMING_Z:
         others = [each for each in others if each.significant]
-    rivals = [each for each in others if each.differs_from(best)]
-    second_motions = [each for each in rivals if _is_second_motion(best, each)]
-    ties = [best]
-    ties += [each for each in rivals if each not in second_motions and lead(best, each) < 1]
-    ties = [tie for tie in ties if not any(each.is_simpler_than(tie) for each in ties)]
-    open_maps = [*ties, *second_motions]
+    open_ties, open_motions = _open_maps(best, others)
+    open_maps = [*open_ties, *open_motions]
 
     most_agreed = max(each.known_agreed for each in open_maps)
     favoured = [each for each in open_maps if each.known_agreed == most_agreed]
-    finalists = _preferred_tie([each for each in favoured if each in ties], best)
-    finalists += [each for each in favoured if each in second_motions]
+    finalists = _preferred_tie([each for each in favoured if each in open_ties], best)
+    finalists += [each for each in favoured if each in open_motions]
     winner = max(finalists, key=lambda each: each.n_pairs)
 
     # One known pair settles little among many maps, since even a wrong one fits some lattice shift.
     settled_by_known = most_agreed > 1 or len(open_maps) == 2
-    remaining = favoured if settled_by_known else open_maps
-    remaining = [each for each in remaining if each.differs_from(winner)]
+    undefeated = favoured if settled_by_known else open_maps
+    rivals = [each for each in undefeated if each.differs_from(winner)]
+    second_motions = [each for each in rivals if _is_second_motion(winner, each)]
+    ties = [each for each in rivals if each not in second_motions]
     odds = {
         each: float(np.exp(-_ODDS_DECAY * lead(best, each) ** 2))
         for each in others
-        if each not in open_maps
-        and each.known_agreed >= most_agreed
-        and not winner.is_simpler_than(each)
+        if each not in open_maps and not winner.is_simpler_than(each)
     }
-    second_motions = [each for each in remaining if _is_second_motion(winner, each)]
-    ties = [each for each in remaining if each not in second_motions]
-    selection = Selection(winner, ties, second_motions, odds | dict.fromkeys(remaining, 1.0))
+    selection = Selection(winner, ties, second_motions, odds | dict.fromkeys(rivals, 1.0))
     if logger.isEnabledFor(logging.INFO):
         _explain(selection, ranked)
     return selection
+
+
+def _open_maps(best: C, others: list[C]) -> tuple[list[C], list[C]]:
+    """Return the best with the maps that tie with it, and then the second motions."""
+    different = [each for each in others if each.differs_from(best)]
+    motions = [each for each in different if _is_second_motion(best, each)]
+    ties = [best, *(each for each in different if each not in motions and lead(best, each) < 1)]
+    return [tie for tie in ties if not any(each.is_simpler_than(tie) for each in ties)], motions
 
 
 def lead(one: C, other: C) -> float:
@@ -121,8 +121,6 @@ def lead(one: C, other: C) -> float:
     error = np.sqrt(np.count_nonzero(shared)) * differences[shared].std() if shared.any() else 0
     decisive_gap = _DECISIVE_Z * error + one.evidence_error
     by_rows = min(gap, gap - differences[~shared].sum()) / decisive_gap
-    if one.may_slide_to(other):
-        return float(max(by_rows, differences[shared].sum() / decisive_gap))
     by_doubling = gap / (abs(one.evidence) / 2 + CONVINCING)
     return float(max(by_rows, by_doubling))
 
@@ -155,7 +153,7 @@ def _is_second_motion(one: Candidate, other: Candidate) -> bool:
 def _probability_against_chance(winner: Candidate) -> float:
     """Return the probability that the winner's map is no accident."""
     # Bethe's approximation leaves out loops, which in a crowded set hold much of the evidence.
-    loop_evidence = min(winner.coverage**2 * winner.n_pairs / 4, _MAX_LOOP_EVIDENCE)
+    loop_evidence = winner.coverage**2 * winner.n_pairs / 4
     probability = expit((winner.evidence + loop_evidence) / _TEMPERATURE)
     # In many axes, true partners would be near each other. In few, a crowd can hide that.
     if winner.sets.rank > 3 and not winner.closeness.significant:

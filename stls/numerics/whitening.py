@@ -82,7 +82,7 @@ def _weighted_frame(points: Floats, weights: Floats, flat: float) -> Frame:
 
 def scatter_root(rows: Floats) -> Floats:
     """Return the upper triangular T with `T' T = rows' rows`, which keeps the rows' digits."""
-    return np.linalg.qr(rows, mode="r")
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def principal_frame(centre: Floats, root: Floats, flat: float = 0) -> Frame:

@@ -34,12 +34,7 @@ class Affine(MatrixFamily):
         """Return the best map for the final pairs, in the caller's units."""
         frames = domain.frames
         moments = Moments.of(domain.X, pairs, frames)
-        is_projection = not frames.second.back[-1].any()
-        if is_projection:
-            white = np.linalg.lstsq(moments.xx, moments.xy)[0]
-        else:
-            white = _total_least_squares(moments, pairs.count)
-        R = frames.from_white(white)
+        R = frames.from_white(_total_least_squares(moments, pairs.count))
         R += frames.off_plane(R)
         offset = moments.offset(R)
         return FinalMap(Map.affine(R, offset, self.name), R, offset)

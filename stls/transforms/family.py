@@ -14,6 +14,9 @@ from .moments import Moments, SoftPairs
 from .regression import regress
 from .spline import Basis, Warp, spline_basis
 
+# A row beyond the horizon of a projective map is given this depth, which sends it far away.
+LEAST_DEPTH = 1e-3
+
 
 @dataclass(frozen=True, eq=False)
 class Domain:
@@ -164,8 +167,7 @@ class MatrixFamily(Family):
         affine = regress(domain.design, pairs, ridge, prior.map.matrix[:, :p])
         map = self.white_map(domain, pairs, prior, affine.coefficients)
         scaled = domain.design @ map.matrix
-        # A row beyond the horizon of a projective map is sent far away.
-        fitted = scaled[:, :p] / np.maximum(scaled[:, p:], 1e-3)
+        fitted = scaled[:, :p] / np.maximum(scaled[:, p:], LEAST_DEPTH)
         freedom = self.n_parameters(p) / (p * (p + 1))
         leverage_root = domain.design @ affine.root
         return WhiteFit(map, fitted, leverage_root, freedom, affine.occam_penalty * freedom)

@@ -3,15 +3,13 @@
 import numpy as np
 
 from ..checks import Floats
-from .family import Domain, MatrixFamily, Prior
+from .family import LEAST_DEPTH, Domain, MatrixFamily, Prior
 from .map import Map
 from .moments import SoftPairs
 
 _GAUSS_NEWTON_STEPS = 3
 # Rows with less weight are left out of the fit.
 _LEAST_WEIGHT = 1e-3
-# Rows are kept this far from the horizon, where the derivatives have no bound.
-_LEAST_DEPTH = 0.05
 
 
 class Projective(MatrixFamily):
@@ -43,7 +41,7 @@ def _improve(matrix: Floats, design: Floats, targets: Floats, weights: Floats) -
     """Take one Gauss-Newton step, and change the matrix in place."""
     n, p = targets.shape
     scaled = design @ matrix
-    depths = np.maximum(scaled[:, p:], _LEAST_DEPTH)
+    depths = np.maximum(scaled[:, p:], LEAST_DEPTH)
     fitted = scaled[:, :p] / depths
     affine_slopes = design / depths
     tilt_slopes = (-fitted[:, :, None] * affine_slopes[:, None, :p]).reshape(n, -1)

@@ -1,7 +1,5 @@
 """The smooth family: an affine map plus a spline, which bends as much as the data ask."""
 
-from math import log, log1p
-
 import numpy as np
 
 from .family import Domain, Family, Prior, WhiteFit
@@ -45,10 +43,7 @@ class Smooth(Family):
         bend_root = root[p + 1 :].T
         used = max(len(bends) - np.vdot(bend_root * ridge[p + 1 :], bend_root), 0)
         energy = np.vdot(bends, bends)
-        # The map pays for its bends, and for the choice of their variance.
-        penalty += energy / bending / 2 + log1p(used)
-        # Its affine part pays as if every pair had its full weight, as other families' do.
-        penalty += p * (p + 1) / 2 * log((pairs.count + 1) / (pairs.weights.sum() + 1))
+        penalty += energy / bending / 2
 
         matrix = Map.affine(coefficients[:p], coefficients[p]).matrix
         return WhiteFit(

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import problems
 import pytest
+from scenes import nasty
 
 import stls
 from stls.matching import STARTS, Start
@@ -231,13 +232,6 @@ def test_an_added_source_is_used():
 def test_a_large_set_against_a_few_rows_with_a_far_one():
     few = [[-0.7, -0.1, 0], [-0.1, -487, -221], [0, -1.5, -2.1], [0, -37, 0.1], [204378, -2, 0]]
     assert len(stls.match(normal(1500, 3), few).pairing) == 5
-
-
-def nasty(rng, p):
-    """A few rows with repeats, zeros and wildly mixed sizes."""
-    shape = rng.integers(3, 16), p
-    odd = rng.choice([0, 1, 1e6, -1e-7, 1e-45, rng.standard_cauchy()], shape)
-    return np.where(rng.random(shape) < rng.random(), odd, rng.choice([0, 3e-11, 1, 999_999]))
 
 
 @pytest.mark.parametrize("seed", range(120))

@@ -67,7 +67,7 @@ class EmbeddingCandidate(Candidate):
         return self.agreement(other) > _SAME_AGREEMENT
 
     def differs_from(self, other: "EmbeddingCandidate") -> bool:
-        return self.significant and not self.is_contained_in(other)
+        return not self.is_contained_in(other)
 
     def agrees_at_rows(self, other: "EmbeddingCandidate") -> Mask:
         return self.partners == other.partners

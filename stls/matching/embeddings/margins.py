@@ -16,8 +16,6 @@ from ...numerics.auction import auction
 from .top_scores import TopScores
 
 _RIVALS = 3
-# Rivals count as at least this z-score, so that a ratio is defined.
-_LEAST_RIVALS = 0.5
 # A row with no partner has this ratio and this difference, which are below those of any pair.
 _UNPAIRED_RATIO = 0.5
 _UNPAIRED_DIFFERENCE = -9
@@ -45,7 +43,7 @@ def pair_by_margin(top: TopScores) -> MarginPairs:
     """
     row_rivals = -np.sort(-top.scores)[:, 1 : _RIVALS + 1].mean(axis=1, keepdims=True)
     column_rivals = top.column_scores[:, 1 : _RIVALS + 1].mean(axis=1)[top.columns]
-    rivals = np.maximum((row_rivals + column_rivals) / 2, _LEAST_RIVALS)
+    rivals = np.maximum((row_rivals + column_rivals) / 2, 1e-6)
     gains = np.maximum(top.scores - rivals / 2, 0).astype(np.float64) ** 2
     partners = auction(top.columns, gains, len(top.column_scores))
     chosen = top.columns == partners[:, None]

@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 from ...errors import InputError
 from ...transforms import Map
 from ...transforms.family import FinalMap
-from ..candidate import NEARLY_ALL
 from ..holdout import LEAST_ROWS, held_out_rows
 from ..protocol import Solution
 from ..request import Request
@@ -33,7 +32,7 @@ class EmbeddingMatcher:
     """Aligns two sets of embeddings by their cosines. It follows the `Matcher` protocol."""
 
     name: ClassVar[str] = "embeddings"
-    sufficient_share: ClassVar[float] = NEARLY_ALL
+    models_noise: ClassVar[bool] = False
 
     def __init__(self, request: Request, axes: int, config: EmbeddingConfig | None = None) -> None:
         refusal = self.refusal(request, axes)

@@ -27,7 +27,7 @@ class EmbeddingRanking(Ranking[EmbeddingSets, EmbeddingCandidate]):
     """Refines starts by self-learning."""
 
     def refine(self, start: Start) -> EmbeddingCandidate:
-        return self_learning.refine(self.sets, start.R, self.candidates)
+        return self_learning.refine(self.sets, start.R)
 
 
 def search(

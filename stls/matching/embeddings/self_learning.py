@@ -11,8 +11,6 @@ that were held out of every fit. With z the best score of such a row, as a z-sco
     evidence = the sum over the held-out rows of max(z, 0)^2 / 2 - log(n2).
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -25,34 +23,21 @@ from .sets import EmbeddingSets
 from .top_scores import TopScores, top_scores
 from .views import Singles
 
-# A run is given up if it has less than a significant leader's evidence divided by this.
-_HOPELESS_DIVISOR = 3
 
-
-def refine(
-    sets: EmbeddingSets, R: Floats, found: Sequence[EmbeddingCandidate] = ()
-) -> EmbeddingCandidate:
+def refine(sets: EmbeddingSets, R: Floats) -> EmbeddingCandidate:
     """Return the state with the most evidence on the way from a white map.
 
-    Args:
-        sets: the sets.
-        R: the map to begin with.
-        found: earlier results, the best first. A run that falls far behind them is given up.
+    A run ends when a step gains little, or at once if its evidence is no better than chance.
     """
     config = sets.config
-    needed: float = CONVINCING
-    if found and found[0].significant:
-        needed = found[0].evidence / _HOPELESS_DIVISOR
     last = Correspondence.of(_scores_under_map(sets, R))
     states: list[EmbeddingCandidate] = []
     for step in range(1, config.max_steps + 1):
         top = scores_from_pairs(sets, last.weights * ~sets.held_out[:, None])
         state = _candidate(sets, top, step)
-        changed = state.paired @ (state.correspondence.pairs.partners != last.pairs.partners)
-        settled = changed < config.least_change * state.n_pairs and state.coverage > 0.5
         idle = bool(states) and state.evidence < (1 + config.least_gain) * states[-1].evidence
         states.append(state)
-        if settled or idle or state.evidence < needed:
+        if idle or state.evidence < CONVINCING:
             break
         last = state.correspondence
     return max(states, key=lambda each: each.evidence)

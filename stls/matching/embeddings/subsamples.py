@@ -1,6 +1,6 @@
 """The rows that each pass searches. Random samples of two large sets would share few items."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -22,12 +22,7 @@ def passes(sets: EmbeddingSets) -> Iterator[tuple[int, EmbeddingSets]]:
     config = sets.config
     if sets.round and sets.more_rows > 2 * config.quick_rows:
         yield 0, _outermost(sets, config.quick_rows)
-    choosers: list[Callable[[EmbeddingSets], EmbeddingSets]]
-    if sets.round:
-        choosers = [_outermost, _most_distinctive, _fairly_dense]
-    else:
-        choosers = [_most_distinctive, _outermost, _fairly_dense]
-    for effort, choose in enumerate(choosers):
+    for effort, choose in enumerate((_most_distinctive, _outermost, _fairly_dense)):
         yield effort, choose(sets) if sets.large else sets
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ...checks import Floats, Mask
+from ...checks import Floats
 from ...numerics import neighbours
 
 # The nearest-neighbour density overstates its own likelihood by about this many nats a row.
@@ -53,11 +53,11 @@ def standard_normal_log_density(rows: Floats) -> Floats:
     return -(np.sum(rows**2, axis=1) + rows.shape[1] * np.log(2 * np.pi)) / 2
 
 
-def hull_of(Y: Floats, core: Mask) -> Hull:
-    """Return the polytope around the core rows of Y."""
+def hull_of(Y: Floats) -> Hull:
+    """Return the polytope around the rows of Y."""
     directions = _directions(Y.shape[1])
     heights = directions @ Y.T
-    return Hull(directions, heights, heights[:, core].max(axis=1))
+    return Hull(directions, heights, heights.max(axis=1))
 
 
 @cache

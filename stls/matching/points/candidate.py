@@ -106,11 +106,6 @@ class PointCandidate(Candidate):
         return self.n_pairs > _SPARE_PAIRS * (self.sets.rank + 1) and self.evidence > CONVINCING
 
     @property
-    def solved_share(self) -> float:
-        """The share of the smaller set that it pairs beyond doubt, with soft pairs left out."""
-        return super().solved_share * (1 - self.sums.softness)
-
-    @property
     def relative_error(self) -> float:
         degrees_of_freedom = max(self.n_pairs * (1 - self.estimate.influence), 1)
         return float(np.sqrt(self.noise.covariance.trace() / degrees_of_freedom))
@@ -135,11 +130,6 @@ class PointCandidate(Candidate):
         """Whether the other ties only by bending at a high cost, as a slide along a contour can."""
         extra_penalty = other.estimate.occam_penalty - self.estimate.occam_penalty
         return self.family.linear and not other.family.linear and extra_penalty > 4 * CONVINCING
-
-    def may_slide_to(self, other: "PointCandidate") -> bool:
-        """A smooth map that slides along a quarter of a pattern might slide along the rest."""
-        both_local = self.family.local and other.family.local
-        return both_local and other.significant and 4 * other.coverage > self.coverage
 
     def _row_distances(self, other: "PointCandidate") -> Floats:
         """Return the squared Mahalanobis distance between the maps at each row, for each axis."""

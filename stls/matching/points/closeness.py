@@ -36,8 +36,7 @@ def closeness(X: Floats, Y: Floats) -> Closeness:
         z += min(_one_way(larger, smaller)[1], 0)
     # The more entries a map has, the closer it can bring unrelated rows.
     needed = max(_LEAST_Z, min(1 + p / 2, _ATTAINABLE * np.sqrt(n)))
-    # Among a few rows, or against many, z cannot reach that even if all rows meet.
-    return Closeness(share, z, bool(z > needed or share == 1))
+    return Closeness(share, z, bool(z > needed))
 
 
 def _one_way(A: Floats, B: Floats) -> tuple[float, float]:

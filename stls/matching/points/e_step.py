@@ -35,10 +35,6 @@ _MARGIN = 3
 # The prior share of the overlap that is paired: its least value, and that for a local start.
 _LEAST_PAIRED_SHARE = 0.5
 _LOCAL_PAIRED_SHARE = 0.8
-# In a row's own evidence, the prior that it is paired stays within these bounds, so that one
-# row without a partner cannot cost everything.
-_LEAST_ROW_PRIOR = 0.01
-_MOST_ROW_PRIOR = 0.95
 # A user may be wrong, so a known pair that the map misses costs only this many nats.
 _WRONG_KNOWN_PAIR = 3
 
@@ -84,7 +80,7 @@ def e_step(
     log_mean_ratio = marginals.log_total - k * prior - log_pairings(v1, v2, k)
     evidence = _penalised(log_mean_ratio, sets, estimate, sums, k, v2)
     known_ratios = _known_log_ratios(sets, estimate, noise)
-    row_prior = min(max(k / v1, _LEAST_ROW_PRIOR), _MOST_ROW_PRIOR)
+    row_prior = min(max(k / v1, 1e-9), 1 - 1e-9)
     if_paired = marginals.log_weights + (log(row_prior / v2) - prior)
     return PointCandidate(
         sets=sets,
@@ -187,7 +183,7 @@ def _within_overlap(
             height = 0.0
             for d in range(p):
                 height += predicted[rows[t], d] * directions[k, d]
-            extent = max(extent, min(height, extents[k]) + margins[t] * deviation)
+            extent = max(extent, height + margins[t] * deviation)
             if height - margins[t] * deviation > extents[k]:
                 kept[rows[t]] = np.inf
         for i in range(len(log_weights)):

@@ -24,8 +24,6 @@ _MOST_MOMENTUM = 1.1
 _FALLING = 0.9
 # A run that trails the leader must gain enough to catch up in this many steps.
 _STEPS_TO_CATCH_UP = 12
-# A map is still growing if a step multiplies its pairs by more than this.
-_GROWING = 1.15
 # With less softness than this, one step that gains nothing is the last.
 _HARD = 0.2
 
@@ -55,10 +53,9 @@ def refine(
         change = noise.variance / variance
         variance = noise.variance
         momentum = min(max(change, _LEAST_MOMENTUM), _MOST_MOMENTUM) ** state.sums.softness
-        last = state
-        state = e_step(sets, estimate, noise.scaled(momentum), last)
+        state = e_step(sets, estimate, noise.scaled(momentum), state)
         for other in found:
-            if _joins(state, variance, other):
+            if other.evidence >= state.evidence and state.is_contained_in(other):
                 return other
 
         gain = state.evidence - best.evidence if best else np.inf
@@ -66,17 +63,9 @@ def refine(
             best = state
         deficit = found[0].evidence - state.evidence if found and change > _FALLING else 0
         gaining = gain > max(config.least_gain, deficit / _STEPS_TO_CATCH_UP)
-        growing = gain > 0 and state.n_pairs > _GROWING * last.n_pairs
-        idle_steps = 0 if gaining or growing else idle_steps + 1
+        idle_steps = 0 if gaining else idle_steps + 1
         settled = abs(gain) < config.least_gain and state.sums.softness < _HARD
         if idle_steps == 2 or settled or state.n_pairs < 2 or sets.crowded(variance):
             break
     assert best
     return best
-
-
-def _joins(state: PointCandidate, variance: float, other: PointCandidate) -> bool:
-    """Whether a run has reached an earlier result. At a far lower noise it may go elsewhere."""
-    if state.evidence > other.evidence or variance <= other.noise.variance / 2:
-        return False
-    return state.is_contained_in(other)

@@ -30,7 +30,7 @@ class PointMatcher:
     """Registers two point sets by EM under one noise model. It follows the `Matcher` protocol."""
 
     name: ClassVar[str] = "points"
-    sufficient_share: ClassVar[float] = 0
+    models_noise: ClassVar[bool] = True
 
     def __init__(self, request: Request, axes: int, config: PointConfig | None = None) -> None:
         config = config or PointConfig()

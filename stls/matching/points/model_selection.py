@@ -20,11 +20,8 @@ from .estimate import Estimate
 from .m_step import fit_map
 from .sets import PointSets
 
-# With no more rows than this for each axis, an affine map is too free to be refined first.
-_FEW_ROWS_AN_AXIS = 3
-# Pairs flatter the map that they were made for, by at most these nats, and these for each pair.
+# Pairs flatter the map that they were made for, by at most this many nats.
 _FLATTERY = 10
-_FLATTERY_A_PAIR = 1 / 20
 
 
 def first_family(sets: PointSets, start: Start, requested: Family | None) -> Family:
@@ -33,8 +30,7 @@ def first_family(sets: PointSets, start: Start, requested: Family | None) -> Fam
     A local start must be free to bend, or a warp would stop its growth.
     """
     if requested and requested.linear:
-        few_rows = sets.fewer_rows <= _FEW_ROWS_AN_AXIS * sets.rank
-        return requested if start.local or few_rows else AFFINE
+        return requested
     if sets.spatial and (start.local or start.moved is not None):
         return SMOOTH
     return AFFINE
@@ -47,29 +43,28 @@ def in_best_family(candidate: PointCandidate, requested: Family | None) -> Point
     freest = _with_a_warp_tried(candidate)
     own_forecast = _forecast(freest, freest.estimate)
     allowed = [each for each in FAMILIES.values() if each.suits(candidate.sets.frames)]
-    forecasts = {each: _refitted_forecast(freest, each) for each in allowed if each.linear}
-    if freest.family.local and max(forecasts.values()) < own_forecast + CONVINCING:
-        # The map bends, but perhaps in a simpler way than a spline.
-        curved = [each for each in allowed if not each.linear and each is not freest.family]
-        forecasts |= {each: _refitted_forecast(freest, each) for each in curved}
+    # If the map bends, it may do so in a simpler way than a spline.
+    bends = freest.family.local
+    simpler = [each for each in allowed if each.linear or (bends and each is not freest.family)]
+    forecasts = {each: _refitted_forecast(freest, each) for each in simpler}
 
     family = max(forecasts, key=forecasts.__getitem__)
     results = [candidate, freest]
-    may_win = forecasts[family] > own_forecast - _FLATTERY - _FLATTERY_A_PAIR * freest.n_pairs
+    may_win = forecasts[family] > own_forecast - _FLATTERY
     if may_win and family is not freest.family:
         results.append(refine(freest, family))
     return max(results, key=lambda each: each.merit)
 
 
 def _with_a_warp_tried(candidate: PointCandidate) -> PointCandidate:
-    """Return the candidate as a smooth map, unless that is convincingly worse.
+    """Return the candidate as a smooth map, if that has more evidence.
 
     The pairs of a linear map may hide a warp, by leaving out the rows that show it.
     """
     if candidate.family is SMOOTH or not candidate.sets.spatial or candidate.evidence <= CONVINCING:
         return candidate
     bent = refine(candidate, SMOOTH)
-    return bent if bent.evidence > candidate.evidence - CONVINCING else candidate
+    return bent if bent.evidence > candidate.evidence else candidate
 
 
 def _refitted_forecast(candidate: PointCandidate, family: Family) -> float:

@@ -105,12 +105,4 @@ class Odds:
         estimate = fit_map(self.sets, family, sums, self.noise.variance, self.estimate)
         shape = fit_noise(sums, estimate, self.noise)
         noise = shape.scaled(self.noise.variance / shape.variance)
-        # A row that was paired stays within the map's reach.
-        variances = estimate.predictive_variances
-        variances = np.where(variances < np.inf, variances, self.estimate.predictive_variances)
-        return Odds(
-            self.sets,
-            estimate._replace(predictive_variances=variances),
-            noise._replace(degrees=self.noise.degrees),
-            self.prior,
-        )
+        return Odds(self.sets, estimate, noise._replace(degrees=self.noise.degrees), self.prior)

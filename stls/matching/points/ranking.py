@@ -17,19 +17,15 @@ from .sets import PointSets
 
 logger = logging.getLogger(__name__)
 
-_MAX_CONTENDERS = 8
 # A contender has at least the best's evidence divided by this.
 _CONTENDER_DIVISOR = 3
 # A simpler family may save this share of a map's Occam penalty.
 _POSSIBLE_SAVING = 0.7
-# With this many confirmations of the winner, any equal of it would have had one too.
 _ENOUGH_CONFIRMATIONS = 3
 # A start is known already if a candidate puts its rows within their spacing divided by this.
 _SAME_PLACE_DIVISOR = 5
-# A start is blurred if its variance is this share of the squared spacing, and this many times
-# the winner's.
-_BLURRED_BY_SPACING = 0.1
-_BLURRED_BY_NOISE = 25
+# A start is blurred if its variance is over this share of the squared spacing.
+_BLURRED = 0.1
 
 
 class PointRanking(Ranking[PointSets, PointCandidate]):
@@ -53,7 +49,7 @@ class PointRanking(Ranking[PointSets, PointCandidate]):
         least = max(self.best.evidence / _CONTENDER_DIVISOR, 0)
         others = [
             each
-            for each in self.candidates[1:_MAX_CONTENDERS]
+            for each in self.candidates[1:]
             if each.evidence + saving * each.estimate.occam_penalty > least
         ]
         return [self.best, *others]
@@ -98,11 +94,8 @@ class PointRanking(Ranking[PointSets, PointCandidate]):
         return super().can_stop(effort)
 
     def is_beyond_doubt(self) -> bool:
-        """Whether many starts have led to the winner, and none to another significant map."""
-        if self.confirmations < _ENOUGH_CONFIRMATIONS or not self.can_stop(0):
-            return False
-        others = self.candidates[1:]
-        return not any(each.significant and each.differs_from(self.best) for each in others)
+        """Whether so many starts have led to the winner that any equal would have had one too."""
+        return self.confirmations >= _ENOUGH_CONFIRMATIONS and self.can_stop(0)
 
     def _leads_under_heavy_noise(self) -> bool:
         """Whether the best is far ahead in noise so heavy that no map could be significant."""
@@ -122,8 +115,7 @@ class PointRanking(Ranking[PointSets, PointCandidate]):
             return False
         # The rivals of a sharp winner are as sharp, and come as local starts.
         spacing = np.mean(sets.spacing[sets.core_x])
-        blurred = variance > _BLURRED_BY_SPACING * spacing**2
-        return bool(blurred and variance > _BLURRED_BY_NOISE * self.best.noise.variance)
+        return bool(variance > _BLURRED * spacing**2)
 
     def _candidate_that_holds(self, start: Start) -> PointCandidate | None:
         """Return a candidate that already puts a local start's rows where the start does."""

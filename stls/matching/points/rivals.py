@@ -22,7 +22,6 @@ _LATTICE_PATCHES = 12
 _LATTICE_PATCH_ROWS = 9
 # A step repeats the pattern if two thirds of a patch land within this squared share of a step.
 _LATTICE_MISFIT = 0.15
-_LEAST_LATTICE_MISFIT = 0.01
 
 
 def symmetries(winner: PointCandidate, rng: np.random.Generator) -> Iterator[Start]:
@@ -62,9 +61,6 @@ def slides(winner: PointCandidate, rng: np.random.Generator) -> Iterator[Start]:
     for sign in (1, -1):
         moved = winner.estimate.map(sets.X + sign * steps)
         yield winner.affine._replace(spread=spread, moved=moved)
-        if winner.family.linear:
-            matrix = np.linalg.lstsq(sets.domain.design, moved)[0]
-            yield Start(matrix[:-1], matrix[-1], spread)
 
 
 def lattice_shifts(winner: PointCandidate, rng: np.random.Generator) -> Iterator[Start]:
@@ -93,7 +89,7 @@ def lattice_shifts(winner: PointCandidate, rng: np.random.Generator) -> Iterator
             corners = centre + step + np.vstack([np.zeros(p), length * np.eye(p)])
             images = winner.estimate.map(corners)
             R = (images[1:] - images[0]) / length
-            error = max(misfit, _LEAST_LATTICE_MISFIT) * length**2 * R.T @ R / p
+            error = misfit * length**2 * R.T @ R / p
             yield Start(R, images[0] - centre @ R, winner.noise.covariance + error, rows)
 
 

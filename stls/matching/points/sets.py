@@ -75,7 +75,7 @@ class PointSets(Sets):
     @cached_property
     def hull(self) -> Hull:
         """The region that Y covers."""
-        return hull_of(self.Y, self.core_y)
+        return hull_of(self.Y)
 
     @cached_property
     def spacing(self) -> Floats:

@@ -26,14 +26,13 @@ _MAX_COMPLETED = 8
 def near_symmetries(white: Floats, with_mirrors: bool) -> Iterator[tuple[Floats, float]]:
     """Yield the best orthogonal maps but the identity, each with its misfit.
 
-    The misfit is the mean squared distance from a moved row to the nearest row, without the worst
-    sixth of the rows.
+    The misfit is the mean squared distance from a moved row to the nearest row.
     """
     p = white.shape[1]
     outer = white[np.argsort(-np.sum(white**2, axis=1))[: max(_OUTER_ROWS, 3 * p)]]
     gram = outer @ outer.T
     anchors = _anchors(gram, min(p + 2, _MAX_ANCHORS, len(outer)))
-    images = _anchor_images(gram, anchors)[: 2048 // (p + 30)]
+    images = _anchor_images(gram, anchors)
     if len(anchors) < p + 2:
         # The anchors are too few to fix a map, but their inner products tell other rows apart.
         completed = [
@@ -46,7 +45,7 @@ def near_symmetries(white: Floats, with_mirrors: bool) -> Iterator[tuple[Floats,
 
     probes = outer[:: len(outer) // _PROBES + 1]
     squares = nearest((probes @ maps).reshape(-1, p), white, 1)[1].reshape(-1, len(probes))
-    misfits = np.sort(squares, axis=1)[:, : 5 * len(probes) // 6 + 1].mean(axis=1)
+    misfits = squares.mean(axis=1)
     last = np.eye(p)
     for _ in range(_SYMMETRIES):
         misfits[np.sum((maps - last) ** 2, axis=(1, 2)) < _SAME_MAP] = np.inf

@@ -18,8 +18,6 @@ from .verification import LocalMaps, verify
 
 # Between batches of this many proposals, Python can act on Ctrl-C.
 _BATCH = 50_000
-# Whitening changes which rows are neighbours if some axis is shorter than this share of another.
-_ELONGATED = 0.7
 
 
 class Budget(NamedTuple):
@@ -70,7 +68,7 @@ class GeometricHashing(PointInitializer):
         lengths_x = sets.frames.first.lengths
         lengths_y = sets.frames.second.lengths
         yield from self._starts(sets, lengths_x, lengths_y, rng, self.budgets[effort])
-        if effort and min(lengths_x.min(), lengths_y.min()) < _ELONGATED:
+        if effort:
             ones = np.ones(sets.rank)
             yield from self._starts(sets, ones, ones, rng, self.budgets[effort - 1])
 

@@ -16,11 +16,6 @@ from .base import PointInitializer, spread_rotations
 
 # A fit is sharp if its typical squared distance is this share of the squared spacing.
 _SHARP = 0.08
-# A map that shrinks some axis below this has collapsed.
-_COLLAPSED = 0.1
-# Later passes disturb the rotations by this much times the effort, since outliers and missing
-# rows whiten the two sets a little differently.
-_DISTURBANCE = 0.04
 _KNOWN_PAIR_WEIGHT = 3
 _LARGEST_INT32 = 0x7FFFFFFF
 
@@ -35,6 +30,7 @@ class MultiStartICP(PointInitializer):
     Attributes:
         rotations: how many the first pass tries, in two to five dimensions.
         probes: how many rows of Y are moved.
+        steps: the number of steps.
         damping: how firmly each step is held to the last map, in rows.
         survivors: the share of the maps that each step keeps.
         kept: how many starts are proposed.
@@ -45,7 +41,8 @@ class MultiStartICP(PointInitializer):
 
     rotations: tuple[int, ...] = (48, 400, 1000, 2000)
     probes: int = 64
-    damping: tuple[float, ...] = (12, 6, 3, 1.5, 1, 0.5, 0.5, 0.5, 0.5, 0.5)
+    steps: int = 10
+    damping: float = 1.5
     survivors: float = 0.6
     kept: int = 3
     distinct: float = 0.1
@@ -56,14 +53,14 @@ class MultiStartICP(PointInitializer):
         skipped_pass = 1 if sets.spatial else 0
         if not 0 <= p - 2 < len(self.rotations) or effort == skipped_pass or sets.large:
             return
-        maps = _first_maps(sets, self.rotations[p - 2] * (1 + effort) ** 2, rng, effort)
+        maps = _first_maps(sets, self.rotations[p - 2] * (1 + effort) ** 2, rng)
         probes = self._probes(sets.Y[sets.core_y], rng, outer=effort == 0)
         columns = np.ascontiguousarray(np.clip(sets.X.T, -1e9, 1e9), np.float32)
         spacing = squared_spacing(sets.X, 3)
-        for damping in self.damping:
+        ridge = self.damping * len(probes) / self.probes * np.eye(p + 1)
+        for _ in range(self.steps):
             grams, moments, scores, typical = _closest_points(maps, probes, columns, spacing)
             best = np.argsort(scores)[: max(int(len(maps) * self.survivors), 8 * self.kept)]
-            ridge = damping * len(probes) / self.probes * np.eye(p + 1)
             maps = np.linalg.solve(grams[best] + ridge, moments[best] + ridge @ maps[best])
 
         taken: list[Floats] = []
@@ -72,7 +69,7 @@ class MultiStartICP(PointInitializer):
             too_broad = effort > 0 and sets.spatial and score > _SHARP ** len(probes)
             if len(taken) == self.kept or too_broad:
                 return
-            collapsed = np.linalg.svd(M[:p], compute_uv=False)[-1] <= _COLLAPSED
+            collapsed = np.linalg.svd(M[:p], compute_uv=False)[-1] <= 1e-9
             if not collapsed and all(np.sum((M - other) ** 2) > self.distinct for other in taken):
                 taken.append(M)
                 R = np.linalg.inv(M[:p])
@@ -89,13 +86,12 @@ class MultiStartICP(PointInitializer):
         return np.column_stack([Y[rows], np.ones(len(rows))])
 
 
-def _first_maps(sets: PointSets, count: int, rng: np.random.Generator, effort: int) -> Floats:
+def _first_maps(sets: PointSets, count: int, rng: np.random.Generator) -> Floats:
     """Return maps from Y to X, with offsets as their last rows. A third lean on the known pairs."""
     rotations = spread_rotations(sets, count, rng)
     if len(sets.known_x):
         rotations[::3] = polar(rotations[::3] + _KNOWN_PAIR_WEIGHT * sets.known_y.T @ sets.known_x)
-    maps = np.concatenate([rotations, np.zeros((count, 1, sets.rank))], axis=1)
-    return maps + _DISTURBANCE * effort * rng.standard_normal(maps.shape)
+    return np.concatenate([rotations, np.zeros((count, 1, sets.rank))], axis=1)
 
 
 @reordering_kernel

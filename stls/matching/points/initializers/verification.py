@@ -26,9 +26,8 @@ _PRIOR_DEGREES = 3.0
 _VAGUE = 1e4
 # A test ends when its score has fallen this many nats from its peak.
 _PATIENCE = 3
-# The same rows have about the same spacing and shape of neighbourhood in both sets. So a map's
-# mean squared stretch must be within this factor of 1, and within this of its geometric mean.
-_MAX_STRETCH = 4
+# The same rows have about the same shape of neighbourhood in both sets. So a map's mean squared
+# stretch may be at most this many times its geometric mean.
 _MAX_DISTORTION = 1.7
 # The log odds against the noise being far below the prior's.
 _LOW_NOISE_PENALTY = 5
@@ -175,14 +174,14 @@ def _verify(
 
 @inlined_kernel
 def _is_plausible(M: Floats, linear: Floats, sign: int, p: int) -> bool:
-    """Whether a map has the right sign, and neither stretches nor distorts too much."""
+    """Whether a map has the right sign, and does not distort too much."""
     stretch = 0.0
     for d in range(p):
         for e in range(p):
             linear[d, e] = M[d, e]
             stretch += M[d, e] ** 2 / p
     volume = determinant(linear)
-    if volume * sign < 0 or not 1 / _MAX_STRETCH < stretch < _MAX_STRETCH:
+    if volume * sign < 0 or not stretch > 0:
         return False
     return stretch <= _MAX_DISTORTION * abs(volume) ** (2 / p)
 
