@@ -4,8 +4,12 @@ from math import log
 from typing import Any
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..checks import Floats
+
+# Up to this size, scipy's LAPACK takes a third of numpy's time. Past it, its threads fight numpy's.
+_SMALL = 80
 
 
 def polar(M: Floats) -> Floats:
@@ -54,6 +58,12 @@ def row_products(A: Floats, B: Floats) -> Floats:
 
 def cholesky_whitener(S: Floats) -> tuple[Floats, float]:
     """Return the upper triangular W with `W' S W = I`, and the log determinant of S."""
-    root = np.linalg.cholesky(S, upper=True)
-    # scipy's triangular solver would start threads that fight with numpy's.
-    return np.linalg.inv(root), 2 * sum(map(log, root.diagonal().tolist()))
+    if len(S) > _SMALL:
+        root = np.linalg.cholesky(S, upper=True)
+        whitener = np.linalg.inv(root)
+    else:
+        root, failed = lapack.dpotrf(S)
+        if failed:
+            raise np.linalg.LinAlgError("Matrix is not positive definite")
+        whitener = np.ascontiguousarray(lapack.dtrtri(root)[0])
+    return whitener, 2 * sum(map(log, root.diagonal().tolist()))

@@ -13,8 +13,10 @@ from ..checks import Floats, Pairing
 from ..jit import reordering_kernel
 from .noise import RESOLUTION
 
-# With no more pairs of rows than this, a table of all distances is quicker than a k-d tree.
+# With no more pairs of rows than this, a table of all distances is quicker than a k-d tree. If its
+# rows have to be sorted, the limit is lower.
 _MAX_TABLE = 100_000
+_MAX_SORTED_TABLE = 15_000
 # With more columns, a k-d tree is slower than a scan of all rows.
 _MAX_TREE_COLUMNS = 6
 _DENSITY_NEIGHBOURS = 5
@@ -27,7 +29,7 @@ def nearest(A: Floats, B: Floats, k: int) -> tuple[Pairing, Floats]:
     all are returned.
     """
     k = min(k, len(B))
-    if len(A) * len(B) <= _MAX_TABLE:
+    if len(A) * len(B) <= (_MAX_TABLE if k == 1 else _MAX_SORTED_TABLE):
         table = cdist(A, B, "sqeuclidean")
         rows = table.argmin(axis=1)[:, None] if k == 1 else table.argsort(axis=1)[:, :k].copy()
         return rows, table[np.arange(len(A))[:, None], rows]

@@ -61,7 +61,7 @@ def test_the_noise_is_scipys_t(seed, p, degrees):
     np.testing.assert_allclose(found, expected)
 
 
-@given(seeds, st.integers(1, 30))
+@given(seeds, st.integers(1, 100))
 def test_the_whitener_is_numpys_inverse_root(seed, n):
     S = np.cov(np.random.default_rng(seed).random((n, 3 * n))).reshape(n, n)
     W, log_determinant = cholesky_whitener(S)

@@ -43,10 +43,11 @@ def in_best_family(candidate: PointCandidate, requested: Family | None) -> Point
     freest = _with_a_warp_tried(candidate)
     own_forecast = _forecast(freest, freest.estimate)
     allowed = [each for each in FAMILIES.values() if each.suits(candidate.sets.frames)]
-    # If the map bends, it may do so in a simpler way than a spline.
-    bends = freest.family.local
-    simpler = [each for each in allowed if each.linear or (bends and each is not freest.family)]
-    forecasts = {each: _refitted_forecast(freest, each) for each in simpler}
+    forecasts = {each: _refitted_forecast(freest, each) for each in allowed if each.linear}
+    if freest.family.local and max(forecasts.values()) < own_forecast + CONVINCING:
+        # The map bends, but perhaps in a simpler way than a spline.
+        curved = [each for each in allowed if not each.linear and each is not freest.family]
+        forecasts |= {each: _refitted_forecast(freest, each) for each in curved}
 
     family = max(forecasts, key=forecasts.__getitem__)
     results = [candidate, freest]

@@ -74,7 +74,8 @@ def _anchor_images(gram: Floats, anchors: list[int]) -> Pairing:
         # The identity would fill the beam, so only a few anchors may stay where they are.
         like_identity = np.sum(images == anchors[:k], axis=1) > len(anchors) // 4
         totals[like_identity, anchor] = np.inf
-        best = np.argsort(totals, axis=None)[:_BEAM]
+        best = np.argpartition(totals, min(_BEAM, totals.size - 1), axis=None)[:_BEAM]
+        best = best[np.argsort(totals.ravel()[best])]
         parents, rows = np.divmod(best, len(gram))
         images = np.column_stack([images[parents], rows])
         costs = totals.ravel()[best]

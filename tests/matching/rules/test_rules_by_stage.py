@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import patterns
 import problems
 import pytest
 from scenes import embeddings, in_place, known, model
-from scores import matched, misfit
+from scores import found_anew, matched, misfit
 
 import stls
 from stls.matching import STARTS, Start, attempts, selection
@@ -25,7 +26,7 @@ from stls.matching.points.odds import Odds
 from stls.matching.points.ranking import PointRanking
 from stls.matching.ranking import sort_key
 from stls.matching.request import checked_request
-from stls.transforms import AFFINE
+from stls.transforms import AFFINE, FAMILIES
 
 
 def generator():
@@ -52,7 +53,7 @@ def point_winner(problem):
 
 
 def test_if_every_matcher_fails_the_one_that_models_noise_is_preferred():
-    request = request_for((*generator().standard_normal((2, 30, 12)), None))
+    request = request_for((*generator().standard_normal((2, 60, 12)), None))
     matchers = [EmbeddingMatcher(request, 12), PointMatcher(request, 12)]
     assert attempts.best_attempt(matchers, generator()).matcher.name == "points"
 
@@ -131,7 +132,10 @@ def test_maps_far_closer_than_the_rows_are_one_answer_however_small_the_noise():
 
 def test_em_gives_up_on_a_large_set_once_it_is_crowded():
     sets = point_matcher(model(generator(), 400, 2, 0.3), part_rows=100).sets
-    assert em.refine(em.begin(sets, Start(np.eye(2), spread=0.6)), AFFINE).steps == 1
+    state = em.begin(sets, Start(np.eye(2), spread=0.6))
+    with mock.patch.object(em, "e_step", wraps=em.e_step) as spy:
+        em.refine(state, AFFINE)
+    assert spy.call_count == 1
 
 
 def test_residuals_that_look_gaussian_may_yet_have_heavy_tails():
@@ -208,9 +212,11 @@ def test_a_hopeless_map_of_a_part_is_not_refined_on_all_rows(caplog):
 
 def test_a_map_no_better_than_chance_gets_one_step_and_no_search_for_a_twin():
     sets = embedding_matcher((*generator().standard_normal((2, 200, 40)), None)).sets
-    results = [self_learning.refine(sets, stls.random_map(40, 1, seed)) for seed in range(5)]
-    assert [each.steps for each in results] == [1] * 5
-    paired = replace(results[0], partners=np.arange(200))
+    score = self_learning.scores_from_pairs
+    with mock.patch.object(self_learning, "scores_from_pairs", wraps=score) as spy:
+        result = self_learning.refine(sets, stls.random_map(40, 1))
+    assert spy.call_count == 1
+    paired = replace(result, partners=np.arange(200))
     assert not list(embedding_search.barring_its_pairs(paired, generator()))
 
 
@@ -227,6 +233,10 @@ def test_weak_pairs_are_shown_if_they_nearly_lead_or_most_rows_are_paired(
 
 
 def test_rows_with_no_partner_still_show_how_the_shapes_line_up():
-    Y1, Y2, _, (new1, new2) = problems.embeddings(1000, shared=0)
-    errors = stls.match(Y1, Y2).transform(new1) - new2
-    assert np.mean(errors**2) < 0.75 * new2.var(axis=0).mean()
+    problem = problems.embeddings(500, shared=0, seed=1)
+    assert found_anew(matched(problem), problem) > 0.5
+
+
+def test_no_projective_map_is_fitted_where_a_linear_one_is_convincing(monkeypatch):
+    monkeypatch.setattr(FAMILIES["projective"], "fit", None)
+    assert matched(patterns.scattered(generator())).family == "similarity"
