@@ -130,7 +130,7 @@ def verdicts(seeds=20):
     row("all", *np.sum(list(counts.values()), axis=0))
 
 
-def speed(seeds=24):
+def speed(seeds=60):
     header("Median time", "match, ms", "astroalign, ms", "Speed-up", "astroalign's rows right")
     scattered = {"80 rows, 10% missing": partial(patterns.scattered, n=90)}
     field = {"80 stars among 500": partial(patterns.field, times=6)}

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from ..checks import Floats, Mask
+from ..checks import Floats, Mask, Pairing
 from ..numerics.cca import CanonicalCorrelation
 from ..numerics.frame import Frame
-from ..numerics.linalg import cholesky_whitener
+from ..numerics.linalg import cholesky_whitener, weighted_gram
 from ..transforms import AFFINE, FAMILIES, ConstrainedFamily, Family, Map
 from ..transforms.family import FinalMap
 from ..transforms.frames import Frames
@@ -204,19 +204,32 @@ def _sums(sets: Sets, weights: csr_array, rows: Mask) -> list[Floats]:
         np.array(P.sum() + 1e-100),
         weights_x @ sets.X,
         weights_y @ sets.Y,
-        _weighted_product(sets.X, diags_array(weights_x, format="csr"), sets.X),
+        _weighted_squares(sets.X, weights_x),
         _weighted_product(sets.X, P, sets.Y),
-        _weighted_product(sets.Y, diags_array(weights_y, format="csr"), sets.Y),
+        _weighted_squares(sets.Y, weights_y),
     ]
 
 
+def _weighted_squares(A: Floats, weights: Floats) -> Floats:
+    """Return `A' diag(weights) A` in double precision."""
+    total = np.zeros((A.shape[1], A.shape[1]))
+    for rows in _blocks(weights):
+        total += weighted_gram(A[rows].astype(np.float64), weights[rows])
+    return total
+
+
 def _weighted_product(A: Floats, weights: csr_array, B: Floats) -> Floats:
-    """Return `A' weights B` in double precision, a block of rows at a time."""
-    used = np.flatnonzero(weights.sum(axis=1))
+    """Return `A' weights B` in double precision."""
     total = np.zeros((A.shape[1], B.shape[1]))
-    for rows in np.split(used, range(_BLOCK_ROWS, len(used), _BLOCK_ROWS)):
+    for rows in _blocks(weights.sum(axis=1)):
         total += A[rows].T @ (weights[rows].astype(B.dtype) @ B).astype(np.float64)
     return total
+
+
+def _blocks(weights: Floats) -> list[Pairing]:
+    """Return the rows that have any weight, in blocks that take little memory."""
+    used = np.flatnonzero(weights)
+    return np.split(used, range(_BLOCK_ROWS, len(used), _BLOCK_ROWS))
 
 
 def _moments(sums: list[Floats], frames: Frames) -> Moments:

@@ -56,6 +56,12 @@ def row_products(A: Floats, B: Floats) -> Floats:
     return np.einsum("ij,ij->i", A, B)
 
 
+def weighted_gram(rows: Floats, weights: Floats) -> Floats:
+    """Return `rows' diag(weights) rows`, as a symmetric product, which takes half of the time."""
+    scaled = rows * np.sqrt(weights).astype(rows.dtype)[:, None]
+    return scaled.T @ scaled
+
+
 def cholesky_whitener(S: Floats) -> tuple[Floats, float]:
     """Return the upper triangular W with `W' S W = I`, and the log determinant of S."""
     if len(S) > _SMALL:

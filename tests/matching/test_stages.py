@@ -101,7 +101,7 @@ def barely_moved(rng):
     ("rival", "pattern", "options"),
     [
         (rivals.symmetries, partial(patterns.symmetric, n=120, p=12, order=2, sigma=0.05), {}),
-        (rivals.slides, partial(patterns.outline, warp=0.03, sigma=0.001, lost=0), {"seeds": 12}),
+        (rivals.slides, partial(patterns.outline, warp=0.03, sigma=0.001, lost=0), {"seeds": 25}),
         (
             rivals.lattice_shifts,
             barely_moved,

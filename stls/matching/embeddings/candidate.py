@@ -11,6 +11,7 @@ from ..candidate import Candidate, Closeness
 from . import decoys
 from .correspondence import Correspondence
 from .sets import EmbeddingSets
+from .views import squared_cosine_sums
 
 # Two candidates are the same if more than this share of their pairs agree.
 _SAME_AGREEMENT = 0.5
@@ -47,7 +48,7 @@ class EmbeddingCandidate(Candidate):
         rows = sets.x[sets.held_out]
         nearest = sets.x[sets.neighbours_x.columns[sets.held_out, 0]]
         weights = self.correspondence.weights.sum(axis=1) * ~sets.held_out
-        from_all_pairs = row_products(rows @ (sets.x.T * weights @ sets.x), rows) + 1e-20
+        from_all_pairs = squared_cosine_sums(rows, sets.x, weights) + 1e-20
         bias = np.log1p(row_products(rows, nearest) ** 2 / from_all_pairs)
         margins = self.correspondence.pairs.log_ratios[sets.held_out]
         margins = margins * (margins > 2 * bias)

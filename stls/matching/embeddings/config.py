@@ -23,3 +23,5 @@ class EmbeddingConfig:
     """Steps of self-learning."""
     least_gain: float = 0.02
     """Self-learning stops when a step raises the evidence by less than this share."""
+    least_change: float = 0.02
+    """Once most rows are paired, it also stops when a step changes less than this share of them."""

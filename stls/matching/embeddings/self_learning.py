@@ -15,19 +15,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...checks import Floats
-from ...numerics.linalg import row_products
 from ..candidate import CONVINCING
 from .candidate import EmbeddingCandidate
 from .correspondence import Correspondence
 from .sets import EmbeddingSets
 from .top_scores import TopScores, top_scores
-from .views import Singles
+from .views import Singles, squared_cosine_sums
 
 
 def refine(sets: EmbeddingSets, R: Floats) -> EmbeddingCandidate:
     """Return the state with the most evidence on the way from a white map.
 
-    A run ends when a step gains little, or at once if its evidence is no better than chance.
+    A run ends when a step gains or changes little, or at once if it is no better than chance.
     """
     config = sets.config
     last = Correspondence.of(_scores_under_map(sets, R))
@@ -35,9 +34,11 @@ def refine(sets: EmbeddingSets, R: Floats) -> EmbeddingCandidate:
     for step in range(1, config.max_steps + 1):
         top = scores_from_pairs(sets, last.weights * ~sets.held_out[:, None])
         state = _candidate(sets, top, step)
+        changed = state.paired @ (state.correspondence.pairs.partners != last.pairs.partners)
+        settled = changed < config.least_change * state.n_pairs and state.coverage > 0.5
         idle = bool(states) and state.evidence < (1 + config.least_gain) * states[-1].evidence
         states.append(state)
-        if idle or state.evidence < CONVINCING:
+        if settled or idle or state.evidence < CONVINCING:
             break
         last = state.correspondence
     return max(states, key=lambda each: each.evidence)
@@ -69,7 +70,7 @@ def _scores_under_map(sets: EmbeddingSets, R: Floats) -> TopScores:
 
 def _cosine_norms(rows: Singles, weights: Singles) -> Singles:
     """Return the weighted norm of each row's cosines to the other rows."""
-    squares = row_products(rows @ (rows.T * weights @ rows), rows) - weights
+    squares = squared_cosine_sums(rows, rows, weights) - weights
     return np.sqrt(np.maximum(squares, 1e-3 * abs(squares.mean()) + 1e-20))
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...checks import Floats
 from ...numerics.frame import Frame
+from ...numerics.linalg import row_products, weighted_gram
 from ...transforms.frames import Frames
 
 Singles = NDArray[np.float32]
@@ -48,6 +49,11 @@ def unit(rows: Floats) -> Singles:
     """Return the rows at unit length, in single precision."""
     norms = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64)) + 1e-30
     return (rows / norms.astype(rows.dtype)[:, None]).astype(np.float32, copy=False)
+
+
+def squared_cosine_sums(rows: Singles, others: Singles, weights: Singles) -> Singles:
+    """Return for each unit row the weighted sum of its squared cosines to the others."""
+    return row_products(rows @ weighted_gram(others, weights), rows)
 
 
 def _stretches(frame: Frame, axes: int, power: float) -> Floats:

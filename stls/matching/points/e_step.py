@@ -79,19 +79,23 @@ def e_step(
     k = min(sums.count, v1, v2)
     log_mean_ratio = marginals.log_total - k * prior - log_pairings(v1, v2, k)
     evidence = _penalised(log_mean_ratio, sets, estimate, sums, k, v2)
-    known_ratios = _known_log_ratios(sets, estimate, noise)
+    known_agreed = 0
+    if len(sets.known_x):
+        known_ratios = _known_log_ratios(sets, estimate, noise)
+        evidence += known_ratios.sum()
+        known_agreed = int(np.count_nonzero(known_ratios > 0))
     row_prior = min(max(k / v1, 1e-9), 1 - 1e-9)
     if_paired = marginals.log_weights + (log(row_prior / v2) - prior)
     return PointCandidate(
         sets=sets,
-        evidence=evidence + known_ratios.sum(),
+        evidence=evidence,
         row_evidence=np.logaddexp(log1p(-row_prior), if_paired) * overlap,
         overlap=overlap,
         paired=sums.paired,
         partners=sums.partners,
         unpaired=marginals.unpaired,
         n_pairs=sums.count,
-        known_agreed=int(np.count_nonzero(known_ratios > 0)),
+        known_agreed=known_agreed,
         steps=last.steps + 1 if last else 0,
         estimate=estimate,
         noise=noise,
@@ -144,8 +148,6 @@ def _known_log_ratios(sets: PointSets, estimate: Estimate, noise: Noise) -> Floa
 
     It is at most log(n2), which is what being told of a pair is worth.
     """
-    if not len(sets.known_x):
-        return np.zeros(0)
     residuals = sets.known_y - estimate.map(sets.known_x)
     ratios = noise.log_density(residuals, np.full(len(residuals), 2.0))
     ratios -= standard_normal_log_density(sets.known_y)

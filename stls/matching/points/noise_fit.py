@@ -10,6 +10,7 @@ of freedom follow from their kurtosis:
 from math import sqrt
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ...checks import Floats
 from ...jit import kernel
@@ -30,7 +31,9 @@ def fit_noise(sums: PairSums, estimate: Estimate, last: Noise) -> Noise:
     scatter = sums.effective_count * sums.residual_covariance(estimate.fitted)
     count = sums.effective_count * (1 - estimate.influence)
     borrowed = max(_LEAST_RESIDUALS - count, 0)
-    variances, axes = np.linalg.eigh((scatter + borrowed * last.covariance) / (count + borrowed))
+    sample = (scatter + borrowed * last.covariance) / (count + borrowed)
+    # numpy's checks would take twice as long as the decomposition.
+    variances, axes, _ = lapack.dsyevd(sample, lower=True)
     covariance = axes * _shrunk(variances, count, RESOLUTION**2) @ axes.T
 
     # Real residuals often have heavy tails, so these get the benefit of the doubt. But where

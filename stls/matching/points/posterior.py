@@ -193,7 +193,8 @@ def _run(model: _Model, moves: _Moves, chain: _Chain, first: int, last: int, see
             if partners[i] >= 0:
                 square = squared_distance(Y, i, X, partners[i]) / variances[partners[i]]
                 total += square
-                weighted_total += square * irls_weight(square / scale, degrees, p)
+                weight = 1 if degrees == np.inf else irls_weight(square / scale, degrees, p)
+                weighted_total += weight * square
                 count += 1
         # The scale is held at first, since the best pairing understates it.
         if sweep >= chain.warm_up // 4 and count * p > 2:

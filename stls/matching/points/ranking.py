@@ -24,8 +24,10 @@ _POSSIBLE_SAVING = 0.7
 _ENOUGH_CONFIRMATIONS = 3
 # A start is known already if a candidate puts its rows within their spacing divided by this.
 _SAME_PLACE_DIVISOR = 5
-# A start is blurred if its variance is over this share of the squared spacing.
-_BLURRED = 0.1
+# A start is blurred if its variance is over this share of the squared spacing, and over this many
+# times the winner's. The twin of a noisy winner is as wide as the spacing, but must be tried.
+_BLURRED_BY_SPACING = 0.1
+_BLURRED_BY_NOISE = 25
 
 
 class PointRanking(Ranking[PointSets, PointCandidate]):
@@ -115,7 +117,8 @@ class PointRanking(Ranking[PointSets, PointCandidate]):
             return False
         # The rivals of a sharp winner are as sharp, and come as local starts.
         spacing = np.mean(sets.spacing[sets.core_x])
-        return bool(variance > _BLURRED * spacing**2)
+        blurred = variance > _BLURRED_BY_SPACING * spacing**2
+        return bool(blurred and variance > _BLURRED_BY_NOISE * self.best.noise.variance)
 
     def _candidate_that_holds(self, start: Start) -> PointCandidate | None:
         """Return a candidate that already puts a local start's rows where the start does."""

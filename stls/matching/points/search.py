@@ -28,8 +28,8 @@ def search(sets: PointSets, request: Request, rng: np.random.Generator) -> list[
     ranking = _run_passes(rankings, request, rng)
     if ranking is not whole:
         # Only all rows together can tell a pattern's symmetries apart.
-        starts = [each.start_on_whole() for each in ranking.candidates[:1]]
-        whole.consider(starts, "the map of a subsample")
+        starts = [each.start_on_whole() for each in ranking.contenders]
+        whole.consider(starts, "the maps of a subsample")
         if whole.candidates and whole.best.significant:
             ranking = whole
             ranking.draw(request.starts, rng, 0)

@@ -240,3 +240,12 @@ def test_rows_with_no_partner_still_show_how_the_shapes_line_up():
 def test_no_projective_map_is_fitted_where_a_linear_one_is_convincing(monkeypatch):
     monkeypatch.setattr(FAMILIES["projective"], "fit", None)
     assert matched(patterns.scattered(generator())).family == "similarity"
+
+
+def test_self_learning_stops_once_the_pairs_have_settled():
+    matcher = embedding_matcher(model(generator(), 200, 40, 0.01))
+    R = matcher.search(generator())[0].R
+    score = self_learning.scores_from_pairs
+    with mock.patch.object(self_learning, "scores_from_pairs", wraps=score) as spy:
+        self_learning.refine(matcher.sets, R)
+    assert spy.call_count == 1

@@ -341,3 +341,13 @@ def test_gaps_in_a_line_do_not_pass_for_clusters():
 def test_a_large_set_with_outliers_around_it_is_searched_on_its_innermost_rows():
     problem = problems.untidy("around it", 5, 0, 2000)
     assert steps(problem) < 150
+
+
+def test_the_twin_of_a_noisy_winner_is_not_skipped_as_a_blur():
+    problem = patterns.symmetric(np.random.default_rng(0), 1000, sigma=0.05, lost=0)
+    assert matched(problem).verdict.ambiguous
+
+
+def test_every_contender_of_a_part_is_tried_on_all_rows():
+    problem = patterns.symmetric(np.random.default_rng(500), 1500, order=2, sigma=0.03, lost=0)
+    assert matched(problem).verdict.ambiguous

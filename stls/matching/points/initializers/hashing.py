@@ -129,8 +129,9 @@ class GeometricHashing(PointInitializer):
         batches = [slice(first, first + _BATCH) for first in range(0, len(asked), _BATCH)]
         scores = np.concatenate([test(batch).scores for batch in batches])
         best = np.argsort(-scores)[: self.kept]
-        # Chance gives the best of these proposals about the log of their number.
-        best = best[scores[best] > np.log(len(scores)) - 2]
+        # Chance gives the best of these proposals about the log of their number. One that was
+        # not plausible enough to test scores 0.
+        best = best[scores[best] > max(np.log(len(scores)) - 2, 0)]
 
         tested = test(best)
         seen: set[tuple[int, int]] = set()
