@@ -14,7 +14,10 @@ from ..checks import Floats
 from ..errors import InputError
 
 NUMBER = "[-+\u2212]?" r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
-MISSING = r"(?i:|[-+]?nan|n/?a|#n/a|null|none|[-+]?inf(inity)?)"
+BOOLEAN = "(?i:true|false)"
+INFINITE = "(?i:[-+]?inf(inity)?)"
+ABSENT = r"(?i:|\.|[-+]?nan|n/?a|#n/a|<na>|null)"  # these mean no value, even among words
+MISSING = f"{ABSENT}|{INFINITE}|(?i:none)"
 is_number, is_value = re.compile(NUMBER).fullmatch, re.compile(f"{NUMBER}|{MISSING}").fullmatch
 
 _THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"

@@ -7,6 +7,12 @@ ID = re.compile(r"(?i:(.*[ _.-])?id|name|label)|.*[a-z]I[dD]|NUMBER|ObjectNumber
 INDEX = re.compile(r"|#|index|idx|unnamed: \d+", re.IGNORECASE)
 AXIS = re.compile(r"[a-z]\d*", re.IGNORECASE)
 UNIT = re.compile(r"\(.*\)|\[.*\]|(?<![^ _])([nuµmc]m|px|pix|pixels?|microns?|deg)$", re.IGNORECASE)
+# These could also be the names of columns, so they count as units only below a header.
+BARE_UNIT = re.compile(
+    r"(?i)(([kcdmnuµμ]?(g|m|l|s|mol|pa|hz|w|wh|j|v)|°[cf]?|%|[$€£]|usd|eur|gbp|lbs?|oz|in|ft|mi|ha"
+    r"|min|h|hrs?|d|y|yrs?|(second|minute|hour|day|week|month|year|point|count|unit)s?"
+    r"|mmhg|bpm|ppm|kcal|mph)(\^?[23²³])?(/(?=.)|$))+"
+)
 
 # In order of preference, spelt as `_plain` leaves them. The group is the axis.
 _COORDINATES = [

@@ -5,17 +5,21 @@ Above it lie titles, a header and units. Any other line stays a row, so that its
 """
 
 import re
-from itertools import compress
+from collections.abc import Callable, Container
+from itertools import compress, islice
 from pathlib import Path
 from statistics import mode
 
 from ...errors import InputError
 from .. import text
-from ..cells import is_number, is_value
-from ..names import ID, UNIT, names_axes
+from ..cells import BOOLEAN, is_number, is_value
+from ..names import BARE_UNIT, ID, UNIT, names_axes
 from ..table import Table, check_limits
 
 _Shape = tuple[bool, ...]  # whether each column holds numbers
+
+_SAMPLE = 49  # how many of the last lines show the shape
+_is_boolean = re.compile(BOOLEAN).fullmatch
 
 
 def read(path: Path) -> Table:
@@ -24,19 +28,28 @@ def read(path: Path) -> Table:
 
 def parse(path: Path, raw: text.Lines) -> Table:
     marked = {k for k in raw if text.is_marked(raw[k])}
-    separator = text.separator([raw[k] for k in raw if k not in marked], is_number)
+    separator = text.separator([raw[k] for k in raw if k not in marked], _is_entry)
     lines = text.tokenised(path, raw, separator)
-    last = [text.cells(line) for line in [lines[k] for k in lines if k not in marked][:-50:-1]]
-    shapes = [tuple(bool(is_number(cell)) for cell in cells) for cells in last]
-    if not (shape := mode([*filter(any, shapes), ()])):
-        raise InputError(f"{path} has no table of numbers" + " but for # lines" * (not last))
-    sample = last[shapes.index(shape)]
+    quoted = {k for k in lines if '"' in raw[k]}
+    return of_tokens(path, lines, marked, quoted)._replace(decimal_comma=separator == ";")
+
+
+def of_tokens(
+    path: Path, lines: text.Lines, marked: Container[int], quoted: Container[int] = ()
+) -> Table:
+    """The table in lines that have `text.BREAK` between their cells.
+
+    The `marked` lines begin as comments do, and the `quoted` ones had quotation marks.
+    """
+    shape, sample = _shape(path, [lines[k] for k in lines if k not in marked])
     rows = {k: lines[k] for k in lines if k not in marked or _is_hash_row(path, k, lines[k], shape)}
     start = next(k for k in rows if _is_row(text.cells(rows[k]), shape))
 
-    above = {k: _headings(lines[k], '"' in raw[k], sample) for k in lines if k < start}
+    above = {k: _headings(lines[k], k in quoted, sample) for k in lines if k < start}
     fitting = [k for k in above if _is_header(above[k], shape)]
     headers = [k for k in fitting if k in rows] or [k for k in fitting if k == start - 1]  # numpy's
+    headers = headers or [k for k in above if k in rows and _heads_words(above[k], shape)][:1]
+    headers = headers[:1] + [k for k in headers[1:] if not _is_units(above[k], shape, bare=True)]
     top = next((k for k in headers if names_axes(above[k])), max(headers, default=0))
     names = (above[top] + [""] * len(shape))[: len(shape)] if top else None
     for k, cells in above.items():
@@ -54,8 +67,32 @@ def parse(path: Path, raw: text.Lines) -> Table:
 
     check_limits(path, len(rows), sum(shape), names)
     columns = text.columns(path, rows, text.BREAK, len(shape))
-    skipped, comma = [k for k in lines if k not in rows and k != top], separator == ";"
-    return Table(columns, names, list(rows), skipped, doubtful=doubtful, decimal_comma=comma)
+    skipped = [k for k in lines if k not in rows and k != top]
+    return Table(columns, names, list(rows), skipped, doubtful=doubtful)
+
+
+def _shape(path: Path, lines: list[str]) -> tuple[_Shape, list[str]]:
+    """The commonest shape of the last lines that have numbers, and the cells of one such line.
+
+    In a table without numbers, True and False stand in for them.
+    """
+    for holds in (is_number, _is_boolean):
+        if last := _last_rows(lines, holds):
+            shapes = [tuple(bool(holds(cell)) for cell in cells) for cells in last]
+            shape = mode(shapes)
+            return shape, last[shapes.index(shape)]
+    comments = "" if lines else " but for # lines"
+    raise InputError(f"{path} has no table of numbers{comments}")
+
+
+def _last_rows(lines: list[str], holds: Callable[[str], object]) -> list[list[str]]:
+    rows = (cells for cells in map(text.cells, reversed(lines)) if any(map(holds, cells)))
+    return list(islice(rows, _SAMPLE))
+
+
+def _is_entry(cell: str) -> bool:
+    """Whether the cell is a number, a truth value, or a word for a missing value."""
+    return bool(is_value(cell) or _is_boolean(cell))
 
 
 def _values(cells: list[str], shape: _Shape) -> list[str]:
@@ -64,7 +101,7 @@ def _values(cells: list[str], shape: _Shape) -> list[str]:
 
 def _is_row(cells: list[str], shape: _Shape) -> bool:
     values = _values(cells, shape)
-    return len(cells) == len(shape) and bool(values) and all(map(is_value, values))
+    return len(cells) == len(shape) and bool(values) and all(map(_is_entry, values))
 
 
 def _is_hash_row(path: Path, number: int, line: str, shape: _Shape) -> bool:
@@ -89,8 +126,17 @@ def _is_title(cells: list[str], shape: _Shape) -> bool:
 
 def _is_subhead(cells: list[str], shape: _Shape) -> bool:
     """Whether it gives units, or names the coordinates again, as TrackMate's lines do."""
-    units = [UNIT.fullmatch(cell) for cell in _values(cells, shape) if cell.strip("-")]
-    return names_axes(cells) or (bool(units) and all(units))
+    return names_axes(cells) or _is_units(cells, shape, bare=True)
+
+
+def _is_units(cells: list[str], shape: _Shape, bare: bool) -> bool:
+    """Whether it has a unit or a dash above the numbers. If `bare`, words such as kg count too."""
+    values = _values(cells, shape)
+    units = [cell for cell in values if cell.strip("-")]
+    if not units:  # beside a name, dashes are the missing values of a row
+        units = [cell for cell in cells if cell.strip("-")]
+    known = (UNIT.fullmatch(cell) or (bare and BARE_UNIT.fullmatch(cell)) for cell in units)
+    return bool(values) and all(known)
 
 
 def _is_header(cells: list[str], shape: _Shape) -> bool:
@@ -98,7 +144,15 @@ def _is_header(cells: list[str], shape: _Shape) -> bool:
     fits = not any(shape[len(cells) :]) and not any(cells[len(shape) :]) and any(cells[1:] or cells)
     words = _values(cells, shape)
     worded = 2 * len(words) >= sum(shape) and not any(map(is_value, words))
-    return fits and (names_axes(cells) or (worded and not _is_subhead(cells, shape)))
+    dashes = not any(word.strip("-") for word in words)
+    named = worded and not dashes and not _is_units(cells, shape, bare=False)
+    return fits and (names_axes(cells) or named)
+
+
+def _heads_words(cells: list[str], shape: _Shape) -> bool:
+    """Whether it is the header of a table whose only numbers are the unnamed row names of R."""
+    numbered = shape[0] and not any(shape[1:])
+    return numbered and len(cells) == len(shape) > 2 and not cells[0] and all(cells[1:])
 
 
 def _headings(line: str, quoted: bool, row: list[str]) -> list[str]:
