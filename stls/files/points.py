@@ -12,7 +12,7 @@ from ..errors import InputError, require
 from ..limits import check_size
 from . import cells, formats, ids
 from .names import coordinates
-from .table import Table
+from .table import Table, is_padding
 
 
 class PointFile(NamedTuple):
@@ -32,11 +32,11 @@ def read(path: Path, id_column: str | None = None, columns: str | None = None) -
     table = formats.read(path)
     if not table.columns or len(table.columns[0]) == len(table.unplaced):
         raise InputError(f"{path} has no rows")
-    chosen = [k for name in columns.split(",") for k in find(path, table, name)] if columns else []
-    others = sorted({k for k in range(len(table.columns)) if not _is_padding(table, k)} - {*chosen})
+    chosen = find(path, table, columns) if columns else []
+    others = sorted({k for k in range(len(table.columns)) if not is_padding(table, k)} - {*chosen})
     labels = ids.labels(path, table, others)
     numbered = (id_column or "").strip().casefold() == "none"
-    given = find(path, table, id_column)[:1] if id_column is not None and not numbered else []
+    given = [] if id_column is None or numbered else _required(path, table, id_column)[:1]
     key = None if numbered else ids.choose(path, table, given or labels, bool(given))
     if key is None and 0 in {*others} - {*labels} and ids.has_counter(path, table, bool(chosen)):
         key, labels = None if numbered else 0, [0, *labels]
@@ -104,21 +104,34 @@ def _axes(path: Path, table: Table, places: list[int]) -> list[int]:
 
 
 def find(path: Path, table: Table, wanted: str) -> list[int]:
+    """The columns that `wanted` names: as a whole if it can, or else as a list with commas."""
+    if whole := _named(path, table, wanted):
+        return whole
+    return [k for part in wanted.split(",") for k in _required(path, table, part)]
+
+
+def _required(path: Path, table: Table, wanted: str) -> list[int]:
+    found = _named(path, table, wanted)
+    if not found:
+        names = [table.name(k) for k in range(len(table.columns))]
+        require(wanted.strip(), names, f"column in {path},")
+    return found
+
+
+def _named(path: Path, table: Table, wanted: str) -> list[int]:
     """By name in any letter case, then as a column of lists, then by position from 0."""
+    wanted = wanted.strip()
     names = [table.name(k) for k in range(len(table.columns))]
-    wanted, folded = wanted.strip(), [name.casefold() for name in names]
-    if wanted in names:
-        return [names.index(wanted)]
-    if wanted.casefold() in folded:
-        return [folded.index(wanted.casefold())]
+    folded = [name.casefold() for name in names]
+    exact = [k for k, name in enumerate(names) if name == wanted]
+    alike = exact or [k for k, name in enumerate(folded) if name == wanted.casefold()]
+    if len(alike) > 1:
+        raise InputError(
+            f"{path} has {len(alike)} columns named {wanted!r}: rename them, or give a position,"
+            f" {' or '.join(map(str, alike))}"
+        )
+    if alike:
+        return alike
     if parts := [k for k, name in enumerate(folded) if name.startswith(f"{wanted.casefold()}.")]:
         return parts
-    if not (wanted.isdecimal() and int(wanted) < len(names)):
-        require(wanted, names, f"column in {path},")
-    return [int(wanted)]
-
-
-def _is_padding(table: Table, k: int) -> bool:
-    column, named = table.columns[k], table.names and table.names[k]
-    blank = column.type == pa.string() and column[0].as_py() == ""
-    return blank and not named and bool(cells.matches(column, "").all())
+    return [int(wanted)] if wanted.isdecimal() and int(wanted) < len(names) else []

@@ -1,7 +1,8 @@
 """What every format's reader returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..limits import check_size
-from . import text
+from . import cells, text
 from .names import names_axes
 
 
@@ -26,6 +27,7 @@ class Table(NamedTuple):
     unplaced: Sequence[int] = ()  # the rows of landmarks that the format marks as not placed
     doubtful: int = 0  # the line of a first row such as 0,1,2, which pandas writes as a header
     decimal_comma: bool = False  # whether 1,234 is known to be less than 2
+    levels: Mapping[int, pa.Array] = MappingProxyType({})  # of typed categories, by column
 
     def name(self, k: int) -> str:
         return self.names[k] if self.names else str(k)
@@ -33,6 +35,14 @@ class Table(NamedTuple):
     def where(self, path: Path, row: int, k: int) -> str:
         place = f"line {self.lines[row]}" if self.lines else f"row {row}"
         return f"{path}, {place}, column {self.name(k)!r}"
+
+
+def is_padding(table: Table, k: int) -> bool:
+    """Whether the column has neither a name nor any cell."""
+    column = table.columns[k]
+    named = table.names and table.names[k]
+    blank = column.type == pa.string() and column[0].as_py() == ""
+    return blank and not named and bool(cells.matches(column, "").all())
 
 
 def check_limits(path: Path, rows: int, numeric: int, names: list[str] | None) -> None:
