@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from . import cells, formats, text
+from .formats import xlsx
 from .points import PointFile
 from .write import as_text
 
@@ -53,9 +54,12 @@ def _rows(path: Path, ids: _Lookup) -> _Rows:
             for k, row in enumerate(zip(*columns, strict=True))
         }
     with formats.reading(path):
-        lines = text.read_lines(path, keep=bool)
-        separator = text.separator(list(lines.values()), ids.__contains__)
-        lines = text.tokenised(path, lines, separator)
+        if path.suffix.lower() == ".xlsx":
+            lines = xlsx.read_lines(path)
+        else:
+            lines = text.read_lines(path, keep=bool)
+            separator = text.separator(list(lines.values()), ids.__contains__)
+            lines = text.tokenised(path, lines, separator)
     rows = {f"line {k}": text.cells(line) for k, line in lines.items()}
     return {place: row for place, row in rows.items() if row[0] in ids or row[0][:1] != "#"}
 

@@ -1,10 +1,12 @@
 """Lines of text, and their cells."""
 
 import csv
+import gzip
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,10 +25,32 @@ _MAX_CELL, _MAX_BREAKS = 100_000, 100  # the csv module refuses a much longer ce
 is_filled = re.compile(r'[^\s,;|"\x1a]').search
 
 
+def is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def opened(path: Path, errors: str = "strict") -> TextIO:
+    if is_gzip(path):
+        return gzip.open(path, "rt", encoding="utf-8-sig", errors=errors)
+    return path.open(encoding="utf-8-sig", errors=errors)
+
+
+def check_bytes(path: Path, size: int) -> None:
+    if size > _MAX_BYTES:
+        raise InputError(f"{path} is past the limit of {_MAX_BYTES >> 20} MiB of text")
+
+
+def _size(path: Path) -> int:
+    """The bytes of text. Those of a compressed file are counted only until they pass the limit."""
+    if not is_gzip(path):
+        return path.stat().st_size
+    with gzip.open(path) as file:
+        return file.seek(_MAX_BYTES + 1)  # it stops at the end, and keeps nothing in memory
+
+
 def read_lines(path: Path, keep: Callable[[str], object] = is_filled) -> Lines:
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path} is past the limit of {_MAX_BYTES >> 20} MiB for a text file")
-    with path.open(encoding="utf-8-sig") as file:
+    check_bytes(path, _size(path))
+    with opened(path) as file:
         kept = ((k, line.rstrip("\n")) for k, line in enumerate(file, 1) if keep(line))
         lines = dict(islice(kept, _MAX_LINES))
     if len(lines) == _MAX_LINES:
@@ -49,7 +73,9 @@ def separator(lines: list[str], is_value: Callable[[str], object]) -> str:
 
 
 def is_marked(line: str) -> bool:
-    return line.lstrip().startswith("#")
+    """Whether the line begins as a comment does. Excel's #N/A is a missing value instead."""
+    start = line.lstrip()
+    return start.startswith("#") and not start.upper().startswith("#N/A")
 
 
 def split(line: str, separator: str) -> list[str]:

@@ -103,7 +103,11 @@ def test_damaged_or_ambiguous_text_names_the_cause(write, text, cause):
         ("a.csv", "not UTF-8"),
         ("a.npy", "not a .npy"),
         ("a.parquet", "not a parquet"),
-        ("a.xlsx", "save it as"),
+        ("a.xlsx", "not an .xlsx"),
+        ("a.dta", "not a Stata file"),
+        ("a.csv.gz", "not a gzip file"),
+        ("a.npy.gz", "unpack it"),
+        ("a.xls", "save it as"),
     ],
 )
 def test_a_file_of_another_kind(folder, name, cause):

@@ -1,38 +1,67 @@
 """One reader for each format. Each module's `read` gives a `Table`, or raises `InputError`."""
 
 import csv
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from gzip import BadGzipFile
 from pathlib import Path
 
 from ...errors import InputError, accessing
+from .. import text
 from ..table import Table
-from . import cloud, delimited, fits, npy, obj, parquet, ply, sextractor, slicer, tps, vectors, xyz
+from . import (
+    cloud,
+    delimited,
+    fits,
+    npy,
+    obj,
+    parquet,
+    ply,
+    sextractor,
+    slicer,
+    stata,
+    tps,
+    vectors,
+    xlsx,
+    xyz,
+)
 
 _Reader = Callable[[Path], Table]
 
-BINARY: dict[str, _Reader] = {".npy": npy.read, ".parquet": parquet.read, ".pq": parquet.read}
+BINARY: dict[str, _Reader] = {
+    ".dta": stata.read,
+    ".npy": npy.read,
+    ".parquet": parquet.read,
+    ".pq": parquet.read,
+}
 _BY_SUFFIX: dict[str, _Reader] = BINARY | {
     ".fcsv": slicer.read_fcsv,
     ".json": slicer.read_json,
     ".obj": obj.read,
     ".ply": ply.read,
     ".pts": cloud.read,
+    ".xlsx": xlsx.read,
     ".xyz": xyz.read,
     ".extxyz": xyz.read,
 }
 # These go by many suffixes, such as .cat and .txt, so their first lines tell them apart.
 _BY_CONTENT = (fits, sextractor, tps, vectors)
-_UNSUPPORTED = (".xlsx", ".xls", ".ods", ".npz", ".mat", ".h5", ".gz", ".zip")
+_UNSUPPORTED = (".xls", ".ods", ".npz", ".mat", ".h5", ".zip")
+_COMPRESSED = (".csv.gz", ".tsv.gz", ".txt.gz")
 
 
 def read(path: Path) -> Table:
     with reading(path):
         if path.suffix.lower() in _UNSUPPORTED:
-            raise InputError(f"cannot read {path}: save it as CSV, .npy or parquet")
+            raise InputError(f"cannot read {path}: save it as CSV, .xlsx, .npy or parquet")
+        if text.is_gzip(path) and not path.name.lower().endswith(_COMPRESSED):
+            raise InputError(
+                f"cannot read {path}: unpack it, as it is not {', '.join(_COMPRESSED)}"
+            )
         if reader := _BY_SUFFIX.get(path.suffix.lower()):
             return reader(path)
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        with text.opened(path, errors="replace") as file:
             head = file.read(2**18)
         module = next((each for each in _BY_CONTENT if each.recognises(head)), delimited)
         return module.read(path)
@@ -48,5 +77,7 @@ def reading(path: Path) -> Iterator[None]:
             yield
         except UnicodeError:
             raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+        except (BadGzipFile, EOFError, zlib.error):
+            raise InputError(f"{path} is not a gzip file, or is damaged") from None
         except csv.Error as error:
             raise InputError(f"cannot read {path} as a table: {error}") from None
