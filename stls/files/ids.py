@@ -11,7 +11,7 @@ from .names import AXIS, ID, INDEX
 from .table import Table
 
 # How a sheet, or ImageJ's Summarize, ends a table.
-_SUMMARY = re.compile(r"(?im)^((grand )?totals?:?|sum|mean|average|mean\nsd\nmin\nmax)\Z")
+SUMMARY = re.compile(r"(?im)^((grand )?totals?:?|sum|mean|average|mean\nsd\nmin\nmax)\Z")
 
 
 def labels(path: Path, table: Table, places: list[int]) -> list[int]:
@@ -73,6 +73,6 @@ def _check_summary(path: Path, table: Table, k: int) -> None:
     column = table.columns[k]
     if column.type == pa.string() and len(column) < 1000:  # a vocabulary may end in such a word
         ending = column.fill_null("").to_pylist()[-4:]
-        if _SUMMARY.search("\n".join(ending)):
+        if SUMMARY.search("\n".join(ending)):
             where = table.where(path, len(column) - 1, k)
             raise InputError(f"{where}: {ending[-1]!r} looks like a summary row; remove it")

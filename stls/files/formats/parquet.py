@@ -22,6 +22,7 @@ def read(path: Path) -> Table:
             table = file.read()
             table.validate(full=True)
             index = dict(_index(table))
+            levels = dict(_levels(table))
         except InputError:
             raise
         except (pa.ArrowException, OSError, ValueError, KeyError):
@@ -36,7 +37,25 @@ def read(path: Path) -> Table:
         for part in _spread(path, name, column.combine_chunks())
     ]
     names = ["" if name.startswith("__index_level_") else name for name, _ in parts]
-    return Table([column for _, column in parts], names, labels=range(len(index)))
+    return Table(
+        [column for _, column in parts],
+        names,
+        labels=range(len(index)),
+        levels={k: levels[name] for k, (name, _) in enumerate(parts) if name in levels},
+    )
+
+
+def _levels(table: pa.Table) -> Iterator[tuple[str, pa.Array]]:
+    """The levels of each category. Those that are not strings lose their order in parquet."""
+    described = (table.schema.pandas_metadata or {}).get("columns", [])
+    declared = {
+        each.get("field_name") for each in described if each["pandas_type"] == "categorical"
+    }
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if pa.types.is_dictionary(column.type):
+            yield name, column.combine_chunks().dictionary
+        elif name in declared and is_numeric(column.type):
+            yield name, column.unique().sort()
 
 
 def _index(table: pa.Table) -> Iterator[tuple[str, pa.ChunkedArray]]:
