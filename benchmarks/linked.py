@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 from scipy.stats import norm
 
 
@@ -45,6 +46,33 @@ def resampled(seed, X, Y, **links):
     rng = np.random.default_rng(seed)
     rows = rng.integers(len(X), size=min(len(X), 1000))
     return mislinked(X[rows], Y[rows], least_squares(X, Y)[0], rng, **links)
+
+
+def scored(seed, family, told, n=2000):
+    """A regression of any family, in which each link has its own probability of being wrong.
+
+    Four links in ten are safe, and the rest are more doubtful where the first predictor is high.
+    `told` is what `regress` learns: "probabilities", "share" or "blocks". With the last two, all
+    links are alike.
+    """
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((n, 3))
+    coef = np.array([[0.8], [-0.5], [0.2]])
+    linear = 0.3 + X @ coef
+    Y = {
+        "gaussian": lambda: linear + 0.5 * rng.standard_normal((n, 1)),
+        "binomial": lambda: rng.binomial(1, expit(linear)),
+        "poisson": lambda: rng.poisson(np.exp(linear)),
+    }[family]().astype(float)
+    if told == "share":
+        return mislinked(X, Y, coef, rng, known=True, family=family)
+    if told == "blocks":
+        return mislinked(X, Y, coef, rng, wrong=1, blocks=True, family=family)
+    wrong = (rng.random(n) > 0.4) * rng.beta(2, 2, n) * expit(1 + X[:, 0])
+    rows = np.flatnonzero(rng.random(n) < wrong)
+    truth = np.arange(n)
+    truth[rows] = rng.permutation(rows)
+    return File(X, Y[truth], truth, coef, {"wrong": wrong, "family": family})
 
 
 def least_squares(X, Y, x_noise=0):

@@ -32,7 +32,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     replay = add("replay", "run one row of results again, in the foreground")
     listing = add("list", "show the experiments, solvers and designs")
     _match_arguments(add("match", "pair the rows of two files"))
-    _regress_arguments(add("regress", "fit a linear model to a file with wrong links"))
+    _regress_arguments(add("regress", "fit a regression to a file with wrong links"))
 
     run.add_argument("name", help="an experiment, or the path of its YAML file")
     plot.add_argument("names", nargs="*", help="results, by name or path (default: all)")
@@ -125,16 +125,22 @@ def _match_arguments(match: ArgumentParser) -> None:
 def _regress_arguments(regress: ArgumentParser) -> None:
     regress.epilog = _STATUS
     regress.add_argument("file", type=_path, help="a table with a row for each link")
-    for flag, purpose in (("--y", "the responses"), ("--x", "the predictors")):
-        regress.add_argument(
-            flag, action="extend", type=_names, required=True, metavar="A,B", help=purpose
-        )
-    blocks = "links go wrong only among rows that agree in these columns"
-    regress.add_argument(
-        "--blocks", action="extend", type=_names, default=[], metavar="A,B", help=blocks
+    formula = "the model, as in 'y ~ x + C(group)'; or give --y and --x"
+    regress.add_argument("--formula", help=formula)
+    for flag, purpose in {
+        "--y": "the responses",
+        "--x": "the predictors; a column of text is a category",
+        "--blocks": "links go wrong only among rows that agree in these columns",
+        "--clusters": "for cluster-robust errors: rows that agree in these columns are a cluster",
+    }.items():
+        regress.add_argument(flag, action="append", default=[], metavar="A,B", help=purpose)
+    wrong = (
+        "the share of wrong links, from 0 to 1, or the column with the probability that each link"
+        " is wrong (default: estimate the share)"
     )
-    wrong = "the share of wrong links, from 0 to 1 (default: estimate it)"
-    regress.add_argument("--wrong", type=float, metavar="SHARE", help=wrong)
+    regress.add_argument("--wrong", type=_number_or_name, metavar="SHARE|COLUMN", help=wrong)
+    family = "gaussian, binomial or poisson (default: gaussian)"
+    regress.add_argument("--family", default="gaussian", help=family)
     noise = "the standard deviation of the errors in the predictors: one, or one for each"
     regress.add_argument("--x-noise", type=_numbers, metavar="SD", help=noise)
     regress.add_argument(
@@ -144,8 +150,10 @@ def _regress_arguments(regress: ArgumentParser) -> None:
     regress.add_argument(
         "--out", type=_path, metavar="FILE", help="the corrected links, as CSV or parquet"
     )
+    coefficients = "the table of coefficients, as CSV or parquet"
+    regress.add_argument("--coefficients", type=_path, metavar="FILE", help=coefficients)
     regress.add_argument("--plot", type=_path, metavar="FILE", help="a picture, as PNG, PDF or SVG")
-    regress.add_argument("--seed", type=int, default=0, help="for the chain (default: 0)")
+    regress.add_argument("--seed", type=int, default=0, help="for ties and the chain (default: 0)")
 
 
 def _numbers(text: str) -> list[float]:
@@ -153,6 +161,13 @@ def _numbers(text: str) -> list[float]:
         return [float(each) for each in text.split(",")]
     except ValueError:
         raise ArgumentTypeError(f"must be numbers with commas between, not {text}") from None
+
+
+def _number_or_name(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def _names(text: str) -> list[str]:

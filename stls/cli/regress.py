@@ -1,39 +1,73 @@
 """`stls regress`."""
 
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from stls.errors import InputError
 from stls.files import linked, write
-from stls.linkage import regress
+from stls.files.linked import LinkedFile
+from stls.linkage import Regression, regress
 
 from . import progress
 from .outputs import NOT_RELIABLE, PICTURES, checked, drafted
 
+_SUFFIXES = {"out": write.TABLES, "coefficients": write.TABLES, "plot": PICTURES}
+
 
 def main(args: Namespace) -> int:
-    outputs = checked(args, {"out": write.TABLES, "plot": PICTURES}, [args.file])
+    given = (args.formula is not None, bool(args.x), bool(args.y))
+    if given not in ((True, False, False), (False, True, True)):
+        raise InputError("give either --formula, or both --y and --x")
+    outputs = checked(args, _SUFFIXES, [args.file])
     with progress.stages() as stage:
         stage("reading")
-        file = linked.read(args.file, args.x, args.y, args.blocks, args.id)
+        file = linked.read(args.file, args.formula, args.x, args.y, args.id)
+        blocks = file.groups(args.blocks)
+        wrong = file.probabilities(args.wrong) if isinstance(args.wrong, str) else args.wrong
+        fit = partial(
+            regress,
+            file.X,
+            file.Y,
+            blocks,
+            level=args.level,
+            seed=args.seed,
+            clusters=file.groups(args.clusters),
+            family=args.family,
+        )
         stage("fitting")
         try:
-            result = regress(
-                file.X, file.Y, file.blocks, args.x_noise, args.wrong, args.level, args.seed
-            )
+            result = fit(x_noise=args.x_noise, wrong=wrong)
         except InputError as error:
             raise InputError(f"{args.file}: {error}") from None
         stage("writing")
-        with drafted(outputs) as drafts:
-            if "out" in drafts:
-                write.save_table(linked.links(result, file), drafts["out"])
-            if "plot" in drafts:
-                from stls.files import forest  # matplotlib loads slower than most fits run
+        _save(result, file, outputs, partial(fit, wrong=0))
 
-                forest.save(result, file, drafts["plot"])
     parts = [f"{file.path}: {len(file.ids):,} rows"]
-    parts += [] if file.blocks is None else [f"blocks: {file.blocks.max() + 1:,}"]
-    parts += [f"ids from {file.id_name!r}" if file.id_name is not None else "rows numbered from 0"]
-    parts += [f"title or comment lines: {len(file.skipped)}"] * bool(file.skipped)
+    if blocks is not None:
+        parts.append(f"blocks: {blocks.nunique():,}")
+    parts.append("rows numbered from 0" if file.id_name is None else f"ids from {file.id_name!r}")
+    if file.table.skipped:
+        parts.append(f"title or comment lines: {len(file.table.skipped)}")
     wrote = (f"wrote {path}" for path in outputs.values())
     print("; ".join(parts), "", result.summary(), *wrote, sep="\n")
     return 0 if result.reliable else NOT_RELIABLE
+
+
+def _save(
+    result: Regression,
+    file: LinkedFile,
+    outputs: dict[str, Path],
+    fit_as_linked: Callable[[], Regression],
+) -> None:
+    """Write each output that was asked for."""
+    with drafted(outputs) as drafts:
+        if "out" in drafts:
+            write.save_table(linked.links(result, file), drafts["out"])
+        if "coefficients" in drafts:
+            write.save_table(linked.coefficients(result), drafts["coefficients"])
+        if "plot" in drafts:
+            from stls.files import forest  # matplotlib loads slower than most fits run
+
+            forest.save(result, fit_as_linked(), drafts["plot"])

@@ -1,5 +1,6 @@
 """A regression's intervals beside plain least squares, and which links it doubts."""
 
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -8,59 +9,61 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from ..drawing import style
-from ..linkage import Regression, regress
-from .linked import LinkedFile
+from ..linkage import Regression
+from ..linkage.glm import RESPONSE_FAMILIES
 
-_MAX_POINTS, _MAX_RESPONSES, _MAX_PREDICTORS = 5000, 4, 20
+_MAX_POINTS = 5000
+_MAX_RESPONSES = 4
+_MAX_PREDICTORS = 20
 
 
-def save(result: Regression, file: LinkedFile, path: Path) -> None:
-    plain = regress(file.X, file.Y, wrong=0, level=result.level)
-    q, p = min(len(result.responses), _MAX_RESPONSES), min(len(result.predictors), _MAX_PREDICTORS)
+def save(result: Regression, plain: Regression, path: Path) -> None:
+    """Draw a result beside `plain`, the fit that takes every link as right."""
+    q = min(len(result.responses), _MAX_RESPONSES)
+    p = min(len(result.predictors), _MAX_PREDICTORS)
+    title = f"{'Reliable' if result.reliable else 'NOT reliable'}: {result.reason}"
+    title = textwrap.fill(title, 120)
+    if result.coef.shape != (p, q):
+        title += f"\nthe first {p} predictors and {q} responses are shown"
     with style():
         figure = Figure(figsize=(8, 0.8 + q * max(2.8, 0.25 * p)), layout="constrained")
         for k, (left, right) in enumerate(figure.subplots(q, 2, squeeze=False)):
-            _intervals(left, result, plain, file, k, p)
-            _links(right, result, file, k)
+            _intervals(left, result, plain, k, p)
+            _links(right, result, k)
         figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=2)
-        title = f"{'Reliable' if result.reliable else 'NOT reliable'}: {result.reason}"
-        cut = f"\nthe first {p} predictors and {q} responses are shown"
-        figure.suptitle(title + cut * (result.coef.shape != (p, q)), size=9)
+        figure.suptitle(title, size=9)
         figure.savefig(path, dpi=200)
 
 
-def _intervals(
-    ax: Axes, result: Regression, plain: Regression, file: LinkedFile, k: int, p: int
-) -> None:
-    spreads = file.X.to_numpy().std(axis=0)[:p]
-    for own, nudge, colour, label in (
-        (
-            result,
-            -0.12,
-            "#0072B2",
-            f"allowing for wrong links, with {100 * result.level:g}% intervals",
-        ),
-        (plain, 0.12, "0.6", "least squares on the links as given"),
+def _intervals(ax: Axes, result: Regression, plain: Regression, k: int, p: int) -> None:
+    """Draw the first p coefficients of response k, each for one standard deviation."""
+    spreads = result.design.X.std(axis=0)[:p]
+    allowing = f"allowing for wrong links, with {100 * result.level:g}% intervals"
+    for fit, nudge, colour, label in (
+        (result, -0.12, "#0072B2", allowing),
+        (plain, 0.12, "0.6", "the usual fit on the links as given"),
     ):
-        coef, margin = own.coef[:p, k] * spreads, (own.high - own.coef)[:p, k] * spreads
-        ax.errorbar(
-            coef, np.arange(p) + nudge, xerr=margin, fmt="o", ms=3, color=colour, label=label
-        )
+        coef = fit.coef[:p, k]
+        margins = np.array([coef - fit.low[:p, k], fit.high[:p, k] - coef]) * spreads
+        places = np.arange(p) + nudge
+        ax.errorbar(coef * spreads, places, xerr=margins, fmt="o", ms=3, color=colour, label=label)
     ax.axvline(0, color="0.8", linewidth=0.8, zorder=0)
     ax.set_yticks(range(p), result.predictors[:p])
-    ax.set(xlabel=f"Change in {result.responses[k]} for one s.d.", ylim=(p - 0.5, -0.5))
+    change = RESPONSE_FAMILIES[result.family].scale.format(result.responses[k])
+    ax.set(xlabel=f"Change in {change} for one s.d.", ylim=(p - 0.5, -0.5))
 
 
-def _links(ax: Axes, result: Regression, file: LinkedFile, k: int) -> None:
-    rows = np.arange(0, len(file.X), len(file.X) // _MAX_POINTS + 1)
-    fitted = file.X.to_numpy()[rows] @ result.coef[:, k] + result.intercept[k]
-    kept = np.where(result.pairing[rows] == rows, result.confidence[rows], 0)
-    size = np.clip(4000 / len(rows), 2, 20)
+def _links(ax: Axes, result: Regression, k: int) -> None:
+    """Draw response k against its fitted value, coloured by the confidence in each link."""
+    design = result.design
+    shown = slice(None, None, len(design.X) // _MAX_POINTS + 1)
+    rows = design.rows[shown]
+    linear = design.X[shown] @ result.coef[:, k] + result.intercept[k]
     dots = ax.scatter(
-        fitted,
-        file.Y.to_numpy()[rows, k],
-        size,
-        kept,
+        RESPONSE_FAMILIES[result.family].mean(linear),
+        design.Y[shown, k],
+        np.clip(4000 / len(rows), 2, 20),
+        np.where(result.pairing[rows] == rows, result.confidence[rows], 0),
         cmap="viridis_r",
         norm=Normalize(0, 1),
         linewidths=0,

@@ -1,83 +1,114 @@
 """A linked file: one table, with the predictors and the responses side by side."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..checks import Pairing
 from ..errors import InputError
-from ..linkage import Regression
-from . import cells, formats, ids
+from ..linkage import Regression, formulas
+from . import cells, formats, ids, typed
 from .points import find
 from .table import Table
 
 
 class LinkedFile(NamedTuple):
-    """`id_name` is None if the file has no ids, which are then row numbers from 0."""
+    """What a regression reads from a file.
+
+    Attributes:
+        X, Y: the first two arguments of `regress`: predictors and responses, or a formula and its
+            columns.
+        ids: the id of each row.
+        id_name: the column of ids, or None if rows are numbered from 0.
+    """
 
     path: Path
-    X: pd.DataFrame
+    table: Table
+    X: pd.DataFrame | str
     Y: pd.DataFrame
-    blocks: Pairing | None
     ids: pa.Array
     id_name: str | None
-    skipped: list[int]
+
+    def groups(self, wanted: Sequence[str]) -> pd.Series | None:
+        """Number the groups of rows that agree in all of these columns. NaN means missing."""
+        places = _places(self.path, self.table, wanted)
+        if not places:
+            return None
+        columns = _columns(self.path, self.table, places, as_text=True)
+        return columns.groupby(list(columns.columns), observed=True).ngroup()
+
+    def probabilities(self, wanted: str) -> pd.Series:
+        """Return the one column that holds each link's probability of being wrong."""
+        return typed.column(self.path, self.table, _one_place(self.path, self.table, wanted))
 
 
 def read(
-    path: Path, x: list[str], y: list[str], blocks: list[str], id_column: str | None
+    path: Path, formula: str | None, x: Sequence[str], y: Sequence[str], id_column: str | None
 ) -> LinkedFile:
-    """Rows are in one block if they agree in all the columns of `blocks`."""
+    """Read the columns of a formula, or else those that `x` and `y` name."""
     table = formats.read(path)
-    xs, ys, groups = (
-        [k for name in own for k in find(path, table, name)] for own in (x, y, blocks)
-    )
-    if twice := [k for k in xs + ys if (xs + ys).count(k) > 1]:
-        raise InputError(f"column {table.name(twice[0])!r} is named twice in --x and --y")
-    if id_column is None:
-        rest = [k for k in range(len(table.columns)) if k not in xs + ys + groups]
-        labels = ids.labels(path, table, rest)
+    X: pd.DataFrame | str
+    if formula is None:
+        predictors = _places(path, table, x)
+        responses = _places(path, table, y)
+        used = predictors + responses
+        for k in used:
+            if used.count(k) > 1:
+                raise InputError(f"column {table.name(k)!r} is named twice in --x and --y")
+        X = _columns(path, table, predictors)
+        Y = _columns(path, table, responses)
     else:
-        labels = [] if id_column.strip().casefold() == "none" else find(path, table, id_column)[:1]
+        parsed = formulas.parse(formula)
+        categories = formulas.columns_as_categories(parsed)
+        places = {name: _one_place(path, table, name) for name in formulas.columns_read(parsed)}
+        used = list(places.values())
+        X = formula
+        Y = pd.DataFrame(
+            {name: typed.column(path, table, k, name in categories) for name, k in places.items()}
+        )
+
+    if id_column is None:
+        labels = ids.labels(path, table, [k for k in range(len(table.columns)) if k not in used])
+    elif id_column.strip().casefold() == "none":
+        labels = []
+    else:
+        labels = find(path, table, id_column)[:1]
     key = ids.choose(path, table, labels, id_column is not None)
-    X, Y = (_numbers(path, table, own) for own in (xs, ys))
-    return LinkedFile(
-        path,
-        X,
-        Y,
-        _blocks(path, table, groups) if groups else None,
-        pa.array(np.arange(len(X))) if key is None else cells.as_ids(table.columns[key]),
-        None if key is None else table.name(key),
-        list(table.skipped),
-    )
+    if key is None:
+        return LinkedFile(path, table, X, Y, pa.array(np.arange(len(Y))), None)
+    return LinkedFile(path, table, X, Y, cells.as_ids(table.columns[key]), table.name(key))
 
 
 def links(result: Regression, file: LinkedFile) -> pa.Table:
-    """The responses of `y_row` go with the predictors of `x_row`."""
-    confidence = result.confidence.round(4)
+    """Return the corrected links. The responses of `y_row` go with the predictors of `x_row`."""
+    confidence = pa.array(result.confidence.round(4), from_pandas=True)
     return pa.table(
         {"y_row": file.ids, "x_row": file.ids.take(result.pairing), "confidence": confidence}
     )
 
 
-def _numbers(path: Path, table: Table, places: list[int]) -> pd.DataFrame:
-    values = cells.numbers(
-        [table.columns[k] for k in places],
-        table.decimal_comma,
-        lambda row, k: table.where(path, row, places[k]),
-        "code a category as columns of 0 and 1",
-    )
-    return pd.DataFrame(values, columns=[table.name(k) for k in places])
+def coefficients(result: Regression) -> pa.Table:
+    """Return a row for each response and term."""
+    table: Any = result.table().reset_index()
+    if "response" not in table:
+        table.insert(0, "response", result.responses[0])
+    return pa.Table.from_pandas(table, preserve_index=False)
 
 
-def _blocks(path: Path, table: Table, places: list[int]) -> Pairing:
-    codes = []
-    for k in places:
-        column = cells.as_ids(table.columns[k]).cast(pa.string()).fill_null("")
-        if (missing := np.flatnonzero(cells.matches(column, ""))).size:
-            raise InputError(f"{table.where(path, missing[0], k)}: the block is missing")
-        codes.append(column.dictionary_encode().indices.to_numpy())
-    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
+def _places(path: Path, table: Table, wanted: Sequence[str]) -> list[int]:
+    """Return the columns that several options name."""
+    return [k for text in wanted for k in find(path, table, text)]
+
+
+def _one_place(path: Path, table: Table, name: str) -> int:
+    places = find(path, table, name)
+    if len(places) != 1:
+        raise InputError(f"{name!r} must name one column of {path}, not {len(places)}")
+    return places[0]
+
+
+def _columns(path: Path, table: Table, places: list[int], as_text: bool = False) -> pd.DataFrame:
+    return pd.DataFrame({table.name(k): typed.column(path, table, k, as_text) for k in places})

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..linkage.inputs import MAX_ROWS
+from ..linkage.limits import MAX_ROWS
 from .cells import NUMBER
 
 Lines = dict[int, str]  # by number, from 1

@@ -1,55 +1,65 @@
-"""Regression on a file whose rows are wrongly linked. docs/regress.md explains the method.
+"""Regression on a table from record linkage, in which some links are wrong.
 
-inputs                 check the table, and whiten it
-cases                  fit it, by how its links went wrong, and say what is in doubt
-scales                 the responses as given, or their normal scores
-mixture, reweighting   each link on its own: right, or a random response
-chain, links           draws of the whole pairing, and the best one
-moments, misfit        checks on the model of the noise
+docs/regress.md explains the method.
+
+design, inputs, glm           take the caller's table, check it and whiten it
+plan                          choose the estimators that suit what is known about the links
+corners, copula               bound the share of wrong links, and weigh each link, by ranks alone
+moments                       the estimating equations, which need no model of the noise
+mixture, chain, scales        models of the noise, which add efficiency where the data agree
+shuffled                      the paper's problem, in which the order of the rows says nothing
+diagnostics, doubt            the checks, and what each failed one tells the user
+estimate, links, result       what the estimators return, and what the caller gets
 """
 
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from ..checks import check_seed
 from ..errors import InputError
-from . import cases, inputs
-from .doubt import Doubt
-from .estimate import check_x_noise
+from .design import design_of
+from .inputs import linked
+from .plan import fit
+from .report import report
 from .result import Regression
 
 __all__ = ["Regression", "regress"]
 
-_HOLD = "the intervals allow for the wrong links, and no check failed"
-_HOLD_AS_GIVEN = "the intervals hold if the share of wrong links is as given"
-
 
 def regress(
-    X: ArrayLike,
-    Y: ArrayLike,
-    blocks: ArrayLike | None = None,
+    X: ArrayLike | str,
+    Y: Any,
+    blocks: ArrayLike | str | None = None,
     x_noise: ArrayLike | None = None,
-    wrong: float | None = None,
+    wrong: ArrayLike | str | None = None,
     level: float = 0.95,
     seed: int = 0,
+    *,
+    clusters: ArrayLike | str | None = None,
+    family: str = "gaussian",
 ) -> Regression:
-    """Fit `Y ~ X @ coef + intercept` when some rows of Y belong with other rows of X.
+    """Fit a regression when some responses are linked to the wrong rows of predictors.
 
-    It estimates what least squares would on the true links, with intervals that include the doubt
-    about them. Read `reliable` and `reason` before you use the answer.
+    Call it as `regress("y ~ x + C(group)", table)`, or as `regress(X, Y)`. It estimates what the
+    usual fit would on the true links, with intervals that include the doubt about them. Rows with
+    missing values are left out. Read `reliable` and `reason` before you use the answer.
 
     Args:
-        X, Y: n x p predictors and n x q responses, as linked. DataFrames keep their names.
+        X, Y: a formula and a DataFrame, or n x p predictors and n x q responses as linked. pandas
+            objects are aligned by their index. With a formula, `blocks`, `wrong` and `clusters`
+            may name columns of the table.
         blocks: a label for each row, if links go wrong only within groups. One label for all rows
             means that their order says nothing, as in the paper's problem.
         x_noise: the standard deviation of the errors in X: one number, one for each predictor, or
-            a dict by name; or their p x p covariance.
-        wrong: the share of links that are wrong, if you know it.
-        level: of the intervals.
+            a dict by name. It may also be their p x p covariance.
+        wrong: the share of links that are wrong, or the probability that each link is wrong.
+        level: the confidence level of the intervals.
         seed: the same input and seed give the same answer.
+        clusters: a label for each row, for cluster-robust errors.
+        family: "gaussian", "binomial" or "poisson". The last two need `wrong` or `blocks`.
 
     >>> rng = np.random.default_rng(0)
     >>> x = rng.standard_normal(5000)
@@ -62,37 +72,7 @@ def regress(
     if not (isinstance(level, Real) and 0 < level < 1):
         raise InputError(f"level must be between 0 and 1, such as 0.95, not {level!r}")
     check_seed(seed)
-    data = inputs.linked(X, Y, blocks, x_noise, wrong)
-    found = cases.fit(data, seed)
-    if not found.doubt:
-        check_x_noise(data, found.estimate)
-
-    (white, covariance), x, (n, p) = found.estimate, data.x, data.X.shape
-    rows = np.vstack([x.forward, -x.centre @ x.forward])  # the intercept follows from the means
-    coef, variances = rows @ white, np.einsum("ij,qjk,ik->iq", rows, covariance, rows)
-    spread = np.sum(data.y.back**2, axis=0)
-    unexplained = spread - np.sum(white * ((np.eye(p) - 2 * data.x_noise) @ white), axis=0)
-    coef[-1] += data.y.centre
-    variances[-1] += np.maximum(unexplained, n * covariance.trace(axis1=1, axis2=2) / p / 10) / n
-    stderr = np.sqrt(np.maximum(variances, 0))
-    margin = stdtrit(n - p - 1, (1 + level) / 2) * stderr
-    table = np.array([coef, stderr, coef - margin, coef + margin])
-    return Regression(
-        *table[:, :-1],
-        *table[:, -1],
-        level=level,
-        pairing=found.pairing,
-        confidence=found.confidence,
-        wrong=float(found.wrong) if data.wrong is None else data.wrong,
-        reliable=not found.doubt,
-        reason=_reason(found.doubt, data, share_given=wrong is not None),
-        predictors=x.names,
-        responses=data.y.names,
-    )
-
-
-def _reason(doubt: Doubt | None, data: inputs.Linked, share_given: bool) -> str:
-    """Say why the intervals can or cannot be trusted."""
-    if doubt:
-        return doubt.value.format(response=next(iter(data.discrete), None))
-    return _HOLD_AS_GIVEN if share_given else _HOLD
+    design = design_of(X, Y, blocks=blocks, wrong=wrong, clusters=clusters)
+    data = linked(design, x_noise, family)
+    fitted = fit(data, level, np.random.default_rng(seed))
+    return report(data, fitted, level)

@@ -1,188 +1,235 @@
 """Draws of the pairing, the coefficients and the noise, pooled as imputations (Rubin 1987).
 
-Each row is *loose* with some chance, and a block's loose rows are shuffled among themselves. A row
-comes loose by swapping with a random loose row, and is restored by the reverse, as in the Chinese
-restaurant process. The prior's factorials then cancel, whatever the blocks' sizes.
+The estimate is the mean over the draws of least squares on each drawn pairing. Its covariance is
+that of one such fit, plus the covariance between the draws.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import logit
 
-from ..assignment import solve
-from ..checks import Floats, Pairing
+from ..checks import Floats, Mask, Pairing
 from ..jit import reordering_kernel
-from ..numerics.metropolis import swap_cost, try_swap
-from ..numerics.neighbours import nearest
 from ..numerics.noise import Noise, irls_weight
-from .estimate import Estimate, least_squares
+from . import diagnostics, sampler, tails
+from .estimate import Estimate, Links
 from .inputs import Linked
-from .mixture import best_degrees
-from .scales import Scale
+from .links import corrected
+from .mixture import MixtureModel, unexplained
+from .scales import Scale, as_given, normal_scores
+from .weighted import weighted_least_squares
 
-_KEPT = 2_000_000  # links; from 60 to 400 pairings are kept
-_THIN = 10
-# Random swaps are slow in a larger block, so it starts assigned, and swaps neighbours too.
-_SMALL_BLOCK, _NEIGHBOURS = 30, 10
+SWEEPS = 200
+_FIRST_SWEEPS = 8
+# About this many links are kept in all, in 60 to 400 pairings.
+_KEPT_LINKS = 2_000_000
+# The covariance within a draw, and the likelihood, are averaged over this many draws.
+_SUMMARISED_DRAWS = 5
+_BATCHES = 10
+# The draws must be worth this many independent ones, or their covariance cannot be trusted.
+_LEAST_EFFECTIVE_DRAWS = 12
+# A wrong model biases the estimate through the links that are in doubt. So these may add at most
+# this share to the variance that known links would give.
+_MOST_ADDED_VARIANCE = 0.5
+# With more loose rows than this within the noise of each other, none can be linked anew.
+_CROWD = 20
+# Without blocks, links are changed only if wrong ones gain this many nats over none.
+_CLEARLY_WRONG = 8
 
 
-class Start(NamedTuple):
-    """In white units. `share` is the chance that a row is loose, and is held if `fixed`."""
+class ChainStart(NamedTuple):
+    """Where the chain begins, in white units.
+
+    Attributes:
+        coef, noise: the slopes and the noise.
+        loose: the rows that are loose.
+        share: the probability that a row is loose.
+        share_is_known: whether that is held fixed.
+    """
 
     coef: Floats
     noise: Noise
-    loose: NDArray[np.bool_]
+    loose: Mask
     share: float
-    fixed: bool
+    share_is_known: bool
 
 
-class Draws(NamedTuple):
+class Chained(NamedTuple):
+    """What the chain finds.
+
+    Attributes:
+        estimate: the pooled estimate.
+        links: the corrected links.
+        draws: the white slopes of least squares on each drawn pairing.
+        stands_alone: whether its covariance can be trusted. For that the chain must have settled,
+            its model must describe the last pairing, and the pairing must be in little doubt.
+        likelihood: the mean log likelihood ratio to unrelated files.
+    """
+
     estimate: Estimate
-    coefs: Floats  # least squares on each sweep's pairing, in white units
-    pairings: NDArray[np.int32]  # of some of the sweeps
-    effective: float  # how many independent draws the sweeps are worth
-    likelihood: float  # the mean log ratio to that of unrelated files
+    links: Links
+    draws: Floats
+    stands_alone: bool
+    likelihood: float
 
 
-def sample(
-    data: Linked, scale: Scale, start: Start, sweeps: int, rng: np.random.Generator
-) -> Draws:
-    order = np.argsort(data.blocks, kind="stable")
-    X, Y, blocks, loose = data.X[order], scale.Y[order], data.blocks[order], start.loose[order]
-    (n, p), q, noise, coef, share = X.shape, Y.shape[1], start.noise, start.coef.copy(), start.share
-    edges, counts = np.r_[0, np.cumsum(data.sizes)], np.bincount(blocks, loose).astype(np.int64)
-    members = np.lexsort((~loose, blocks))  # each block's loose rows first
-    places, partners = np.argsort(members), np.arange(n)
-    near = np.zeros((n if data.sizes.max() > _SMALL_BLOCK else 0, _NEIGHBOURS), np.int64)
-    for block in np.flatnonzero(data.sizes > _SMALL_BLOCK):
-        rows = members[edges[block] : edges[block + 1]]
-        own = Y[rows] @ noise.whitener
-        near[rows] = rows[
-            nearest(own, own + 1e-6 * rng.random(own.shape), _NEIGHBOURS + 1)[0][:, 1:]
-        ]
-        rows, own = rows[: counts[block]], own[: counts[block]]
-        if len(rows):
-            partners[rows] = rows[solve(own, X[rows] @ coef @ noise.whitener)[0]]
-    owners = np.argsort(partners)
-    state = partners, owners, members, places, counts, blocks, edges, near
+def chain_from_mixture(
+    data: Linked, model: MixtureModel, rng: np.random.Generator
+) -> Chained | None:
+    """Link the rows anew if some are clearly wrong, and the noise is low enough to place them."""
+    n, q = data.Y.shape
+    mixture = model.best
+    crowd = mixture.noise.variance ** (q / 2) * max(n * mixture.share, 5 * _CROWD)
+    if crowd >= _CROWD or not model.finds_wrong_links(_CLEARLY_WRONG):
+        return None
+    loose = mixture.share if model.known else None
+    return run_chain(data, model.scale, _start_from(model, loose, rng), _sweeps(n), rng)
 
-    warm_up, every = sweeps // 6, -(-sweeps // int(np.clip(_KEPT // n, 60, 400)))
-    coefs, pairings, squared = np.empty((sweeps, p, q)), [], np.zeros((n, q))
-    given, likelihood = data.Y[order], 0.0
-    _seed(rng.integers(2**32))
-    for sweep in range(-warm_up, sweeps):
-        log_odds = np.log(share / (1 - share)) if 0 < share < 1 else (2 * share - 1) * 1e9
-        model = X, Y, coef, noise.whitener, noise.degrees
-        _sweep(*model, log_odds, 8 if sweep == -warm_up else 1, *state)
-        fitted, residuals, squares, scatter = _refit(X, Y, owners, noise.whitener, noise.degrees)
-        last = noise
-        scatter *= n / rng.chisquare((n - p - 1) * q) * q
-        if sweep < 0 and sweep % 10 == 0:
-            noise = best_degrees(noise, squares, np.sum)
+
+def chain_in_blocks(
+    data: Linked, first: Estimate, loose: float | None, rng: np.random.Generator
+) -> Chained:
+    """Run the chain on each scale, and return the likelier run.
+
+    Args:
+        data: the table.
+        first: the estimate to begin with if all rows are loose.
+        loose: the probability that a row is loose, or None to learn it.
+        rng: the source of the draws.
+    """
+    n = len(data.X)
+    runs = []
+    for scale in filter(None, (as_given(data, rng), normal_scores(data, rng))):
+        if loose == 1:
+            slopes = (np.eye(len(data.x_noise)) - data.x_noise) @ first.coef[:-1]
+            start = all_loose(n, slopes @ data.y.forward @ (data.Y.T @ scale.Y / n), 0.05)
         else:
-            noise = Noise.of(scatter, noise.degrees)
-        coef = fitted + rng.standard_normal((p, q)) @ (noise.covariance @ noise.whitener).T / n**0.5
-        if not start.fixed:
-            share = rng.beta(counts.sum() + 0.5, n - counts.sum() + 0.5)
-        if sweep >= 0:
-            if scale.Y is not data.Y:
-                fitted, residuals = _refit(X, given, owners, noise.whitener, np.inf)[:2]
-            coefs[sweep] = fitted
-            if sweep % _THIN == 0:
-                squared += (residuals @ data.y.back) ** 2 * (_THIN / sweeps)
-                likelihood += np.sum(last.log_density_at(squares) - scale.marginal) * (
-                    _THIN / sweeps
-                )
-            if sweep % every == 0:
-                pairings.append(order[partners].astype(np.int32))
-
-    back, own = np.argsort(order), (coefs @ data.y.back).transpose(2, 1, 0)
-    within = least_squares(data, own.mean(axis=2).T, squared[back])
-    gaps, effective = own - own.mean(axis=2, keepdims=True), _effective(coefs)
-    between = gaps @ gaps.transpose(0, 2, 1) / sweeps * (1 + 2 / effective)
-    estimate = within._replace(covariance=within.covariance + between)
-    return Draws(estimate, coefs, np.array(pairings)[:, back], effective, likelihood)
+            start = _start_from(MixtureModel(data, scale, None), loose, rng)
+        runs.append(run_chain(data, scale, start, _sweeps(n), rng))
+    return max(runs, key=lambda each: each.likelihood)
 
 
-def _effective(coefs: Floats) -> float:
-    """By the means of ten batches of the sweeps."""
-    batches = np.array([each.mean(axis=0) for each in np.array_split(coefs, 10)])
-    return float(
-        10 * (coefs.var(axis=0).sum() + 1e-20) / (batches.var(axis=0, ddof=1).sum() + 1e-21)
+def all_loose(n: int, coef: Floats, least_variance: float) -> ChainStart:
+    """Return the start at which all n rows are loose."""
+    return ChainStart(coef, unexplained(coef, least_variance), np.ones(n, bool), 1, True)
+
+
+def _start_from(model: MixtureModel, loose: float | None, rng: np.random.Generator) -> ChainStart:
+    """Return the start at which the rows that the mixture doubts are loose."""
+    mixture = model.best
+    rows = rng.random(len(mixture.right)) > mixture.right
+    share = loose or float(np.clip(mixture.share, 0.01, 0.95))
+    return ChainStart(mixture.coef[:-1], mixture.noise, rows, share, loose is not None)
+
+
+def _sweeps(n: int) -> int:
+    """Return the number of sweeps. A small table can afford more."""
+    return SWEEPS * int(np.clip(1000 // n, 1, 4))
+
+
+def run_chain(
+    data: Linked, scale: Scale, start: ChainStart, sweeps: int, rng: np.random.Generator
+) -> Chained:
+    """Draw the pairing, the noise, the slopes and the share in turn, and pool the draws."""
+    order = np.argsort(data.blocks.labels, kind="stable")
+    back = np.argsort(order)
+    X = data.X[order]
+    Y = scale.Y[order]
+    given = data.Y[order]
+    n, p = X.shape
+    q = Y.shape[1]
+    coef, noise, loose, share, _ = start
+    blocks = data.blocks.labels[order]
+    W = noise.whitener
+    state = sampler.first_state(X @ coef @ W, Y @ W, blocks, loose[order], rng)
+    sampler.seed_sweeps(rng.integers(2**32))
+
+    warm_up = sweeps // 6
+    keep_every = -(-sweeps // int(np.clip(_KEPT_LINKS // n, 60, 400)))
+    draws = np.empty((sweeps, p, q))
+    pairings = []
+    within = []
+    likelihoods = []
+    for step in range(-warm_up, sweeps):
+        log_odds = float(np.clip(logit(share), -sampler.CERTAIN, sampler.CERTAIN))
+        W = noise.whitener
+        for _ in range(_FIRST_SWEEPS if step == -warm_up else 1):
+            sampler.sweep(X @ (coef @ W), Y @ W, float(noise.degrees), log_odds, state)
+        slopes, squares, scatter = _refit(X, Y, state.owners, W, float(noise.degrees))
+
+        if step >= 0:
+            draws[step] = slopes if scale.Y is data.Y else X.T @ given[state.owners] / n
+            if step % keep_every == 0:
+                pairings.append(order[state.partners][back].astype(np.int32))
+            if step % (sweeps // _SUMMARISED_DRAWS) == 0:
+                relinked = data.design.Y[order[state.owners]][back]
+                within.append(weighted_least_squares(data, np.ones(n), relinked).covariance)
+                likelihoods.append(noise.log_density_at(squares).sum() - scale.marginal.sum())
+
+        if step < 0 and step % 10 == 0:
+            noise = tails.with_best_tails(noise, squares, np.sum)
+        else:
+            noise = Noise.of(scatter * n * q / rng.chisquare((n - p - 1) * q), noise.degrees)
+        root = noise.covariance @ noise.whitener
+        coef = slopes + rng.standard_normal((p, q)) @ root.T / np.sqrt(n)
+        if not start.share_is_known:
+            n_loose = state.n_loose.sum()
+            share = rng.beta(n_loose + 0.5, n - n_loose + 0.5)
+
+    effective = _effective_draws(draws)
+    fitted = X @ slopes
+    fits = diagnostics.model_fits(fitted, tails.levels(noise, Y[state.owners] - fitted))
+    mean_within = np.mean(within, axis=0)
+    estimate = _pooled(data, draws, mean_within, effective)
+    variances = [
+        each[:, :p, :p].trace(axis1=1, axis2=2) for each in (estimate.covariance, mean_within)
+    ]
+    little_doubt = bool(np.all(variances[0] <= (1 + _MOST_ADDED_VARIANCE) * variances[1]))
+    return Chained(
+        estimate=estimate,
+        links=corrected(np.array(pairings), data.blocks.labels),
+        draws=draws,
+        stands_alone=fits and little_doubt and effective >= _LEAST_EFFECTIVE_DRAWS,
+        likelihood=float(np.mean(likelihoods)),
     )
 
 
-@reordering_kernel
-def _seed(seed: int) -> None:
-    np.random.seed(seed)
+def _pooled(data: Linked, draws: Floats, within: Floats, effective: float) -> Estimate:
+    """Pool the draws by Rubin's rules, and undo the attenuation from any errors in X."""
+    p = draws.shape[1]
+    slopes = np.linalg.solve(np.eye(p) - data.x_noise, draws) @ data.y.back
+    deviations = (slopes - slopes.mean(axis=0)).transpose(2, 1, 0)
+    between = deviations @ deviations.transpose(0, 2, 1) / len(draws)
+    covariance = within.copy()
+    covariance[:, :p, :p] += between * (1 + 2 / effective)
+    coef = np.vstack([slopes.mean(axis=0), data.y.centre])
+    return Estimate(coef, covariance, len(data.X) - p - 1)
 
 
-@reordering_kernel
-def _sweep(
-    X: Floats,
-    Y: Floats,
-    coef: Floats,
-    whitener: Floats,
-    degrees: float,
-    log_odds: float,
-    rounds: int,
-    partners: Pairing,
-    owners: Pairing,
-    members: Pairing,
-    places: Pairing,
-    counts: Pairing,
-    blocks: Pairing,
-    edges: Pairing,
-    near: Pairing,
-) -> None:
-    """Each row tries to come loose or be restored, and a loose one tries a swap."""
-    X, Y, widths = X @ (coef @ whitener), Y @ whitener, np.ones(len(X))
-    for _ in range(rounds):
-        for i in range(len(Y)):
-            block = blocks[i]
-            first, size = edges[block], edges[block + 1] - edges[block]
-            loose = places[i] < first + counts[block]
-            if log_odds < 1e8:
-                draw = np.random.random() * (1 if loose else counts[block] + 1)
-                k = (
-                    owners[i]
-                    if loose
-                    else members[first + int(draw)]
-                    if draw < counts[block]
-                    else i
-                )
-                j, m = partners[i], partners[k]
-                rise = swap_cost(X, Y, widths, degrees, 1.0, (i, j, k, m)) + (
-                    log_odds if loose else -log_odds
-                )
-                if try_swap(rise, draw % 1, (i, j, k, m), partners, owners):
-                    place, loose = first + counts[block] - loose, not loose
-                    other, counts[block] = members[place], counts[block] + (1 if loose else -1)
-                    members[places[i]], members[place] = other, i
-                    places[other], places[i] = places[i], place
-            for move in range((1 if size <= _SMALL_BLOCK else 2) * (loose and counts[block] > 1)):
-                draw = np.random.random() * (_NEIGHBOURS if move else counts[block])
-                k = near[i, int(draw)] if move else members[first + int(draw)]
-                if k != i and places[k] < first + counts[block]:
-                    j, m = partners[i], partners[k]
-                    rise = swap_cost(X, Y, widths, degrees, 1.0, (i, j, k, m))
-                    try_swap(rise, draw % 1, (i, j, k, m), partners, owners)
+def _effective_draws(draws: Floats) -> float:
+    """Return how many independent draws these are worth, by the method of batch means."""
+    means = np.array([batch.mean(axis=0) for batch in np.array_split(draws, _BATCHES)])
+    variance = draws.var(axis=0).sum() + 1e-20
+    return float(_BATCHES * variance / (means.var(axis=0, ddof=1).sum() + 1e-21))
 
 
 @reordering_kernel
 def _refit(
     X: Floats, Y: Floats, owners: Pairing, whitener: Floats, degrees: float
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Least squares, its residuals, their standardised squares, and the next noise covariance."""
+) -> tuple[Floats, Floats, Floats]:
+    """Return least squares on a pairing, its squared Mahalanobis residuals, and their scatter."""
     n, q = Y.shape
-    residuals, squares = np.empty((n, q)), np.zeros(n)
+    residuals = np.empty((n, q))
     for j in range(n):
         for d in range(q):
             residuals[j, d] = Y[owners[j], d]
     coef = X.T @ residuals / n
     residuals -= X @ coef
-    white, weighted, total = residuals @ whitener, np.empty((n, q)), 0.0
+    white = residuals @ whitener
+    squares = np.zeros(n)
+    weighted = np.empty((n, q))
+    total = 0.0
     for j in range(n):
         for d in range(q):
             squares[j] += white[j, d] ** 2
@@ -190,4 +237,4 @@ def _refit(
         total += weight
         for d in range(q):
             weighted[j, d] = weight * residuals[j, d]
-    return coef, residuals, squares, weighted.T @ residuals / total + 1e-12 * np.eye(q)
+    return coef, squares, weighted.T @ residuals / total + 1e-12 * np.eye(q)

@@ -1,69 +1,64 @@
-"""Coefficients with their covariance, and what can be done with them whatever the links."""
+"""What the estimators return: coefficients with their covariance, and the links."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import Floats
-from ..errors import InputError
-from .inputs import Linked
-
-# Standard errors past which a sample cannot account for the impossible.
-_ERRORS = 4
+from ..checks import Floats, Pairing
+from .doubt import Doubt
 
 
 class Estimate(NamedTuple):
-    """Of white X on the caller's Y, less its mean: p x q, and p x p for each response."""
+    """Coefficients of the white predictors and the intercept, in the units of the responses.
+
+    Attributes:
+        coef: (p + 1) x q, with the intercept last.
+        covariance: q x (p + 1) x (p + 1), that is, one matrix for each response.
+        degrees: the degrees of freedom of that covariance.
+        doubt: why it cannot be trusted, if it cannot.
+    """
 
     coef: Floats
     covariance: Floats
+    degrees: int
+    doubt: Doubt | None = None
 
 
-def sandwich(rows: Floats, squares: Floats) -> Floats:
-    """For each response, the sum of its squared residuals times the rows' outer products."""
-    return np.array([rows.T * each @ rows for each in squares.T])
+class Links(NamedTuple):
+    """`Y[i]` goes with `X[pairing[i]]`, with a probability of `confidence[i]`.
+
+    Attributes:
+        wrong: the share of the given links that is wrong.
+    """
+
+    pairing: Pairing
+    confidence: Floats
+    wrong: float
+
+    @classmethod
+    def as_given(cls, confidence: Floats) -> "Links":
+        """Return the links as they were given, with these probabilities of being right."""
+        return cls(np.arange(len(confidence)), confidence, float(np.mean(1 - confidence)))
 
 
-def outer(gaps: Floats) -> Floats:
-    """A p x q gap as a covariance for each response."""
-    return gaps.T[:, :, None] * gaps.T[:, None, :]
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The answer.
+
+    Attributes:
+        best: the estimate that is reported.
+        links: the links that are reported.
+        others: estimates that the data do not rule out. The intervals span theirs too.
+        doubt: why the intervals cannot be trusted, if they cannot.
+    """
+
+    best: Estimate
+    links: Links
+    others: list[Estimate] = field(default_factory=list)
+    doubt: Doubt | None = None
 
 
-def averaged(estimates: Sequence[Estimate], weights: Floats) -> Estimate:
-    """The mean and covariance of a mixture of them."""
-    pairs = list(zip(weights, estimates, strict=True))
-    coef = np.sum([weight * each.coef for weight, each in pairs], axis=0)
-    spreads = [weight * (each.covariance + outer(each.coef - coef)) for weight, each in pairs]
-    return Estimate(coef, np.sum(spreads, axis=0))
-
-
-def least_squares(data: Linked, coef: Floats, squares: Floats) -> Estimate:
-    """With the HC3 covariance (MacKinnon and White 1985), given the squared residuals."""
-    X, n = data.X, len(data.X)
-    leverages = np.minimum((1 + np.einsum("ij,ij->i", X, X)) / n, 0.9)
-    return Estimate(coef, sandwich(X / (n * (1 - leverages[:, None])), squares))
-
-
-def unattenuated(data: Linked, estimate: Estimate) -> Estimate:
-    """From the observed X to the true one, by Fuller's (1987) method of moments."""
-    if not data.x_noise.any():
-        return estimate
-    X, n = data.X, len(data.X)
-    gain = np.linalg.inv(np.eye(X.shape[1]) - data.x_noise)
-    coef = gain @ estimate.coef
-    # The sample's own errors in X are larger or smaller than x_noise says.
-    shift = coef - estimate.coef
-    own = (sandwich(X, (X @ shift) ** 2) / n - outer(shift)) / n
-    return Estimate(coef, gain @ (estimate.covariance + own) @ gain)
-
-
-def check_x_noise(data: Linked, estimate: Estimate) -> None:
-    """The true X cannot explain more than all of a response."""
-    coef, variances = estimate.coef, np.sum(data.y.back**2, axis=0)
-    slopes = coef - data.x_noise @ coef
-    errors = 2 * np.sqrt(np.abs(np.einsum("ik,kij,jk->k", slopes, estimate.covariance, slopes)))
-    excess = (np.sum(coef * slopes, axis=0) - _ERRORS * errors) / variances
-    if data.x_noise.any() and excess.max() > 1 + 1e-6:
-        name = data.y.names[excess.argmax()]
-        raise InputError(f"x_noise is impossible: {name!r} follows X more closely than it allows")
+def outer(differences: Floats) -> Floats:
+    """Return a difference between two sets of coefficients as a covariance for each response."""
+    return differences.T[:, :, None] * differences.T[:, None, :]

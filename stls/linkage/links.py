@@ -1,28 +1,40 @@
-"""From drawn pairings to one corrected pairing, and the chance of each of its links."""
+"""From drawn pairings to one corrected pairing, and the probability of each of its links."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats, Pairing
+from ..checks import Pairing
 from ..fit import spare
 from ..numerics.auction import auction
+from .estimate import Links
 
-_CANDIDATES = 8
+# Each row chooses among its given link, and its links in about this many draws.
+_OPTIONS = 8
+# A link is changed only if another is commoner by this share of the draws.
+_LOYALTY = 0.05
+# The auction is exact to a fixed amount, so the gains are scaled up.
+_GAIN_SCALE = 10
 
 
-def corrected(pairings: NDArray[np.int32], blocks: Pairing) -> tuple[Pairing, Floats]:
-    """The pairing with about the most right links.
+def corrected(pairings: NDArray[np.int32], blocks: Pairing) -> Links:
+    """Return the pairing with about the most right links.
 
     A third of the draws choose it and the rest rate it, or luck would flatter each link.
     """
-    (choosing, rating), n = np.split(pairings, [len(pairings) // 3]), len(blocks)
-    near = np.column_stack([np.arange(n), *choosing[:: -(-len(choosing) // _CANDIDATES)]])
-    gains = np.column_stack([np.mean(choosing == each, axis=0) for each in near.T])
-    gains[:, 0] += 0.05  # a link is not changed for a hair's advantage
-    ordered = np.argsort(near, axis=1, kind="stable")
-    near, gains = (np.take_along_axis(each, ordered, 1) for each in (near, gains))
-    gains[:, 1:] *= near[:, 1:] != near[:, :-1]
-    pairing = auction(near, 10 * gains, n)
-    rows, left = np.flatnonzero(pairing < 0), spare(pairing, n)
-    pairing[rows[np.argsort(blocks[rows])]] = left[np.argsort(blocks[left])]
-    return pairing, np.mean(rating == pairing, axis=0)
+    n = len(blocks)
+    choosing, rating = np.split(pairings, [len(pairings) // 3])
+    options = np.column_stack([np.arange(n), *choosing[:: -(-len(choosing) // _OPTIONS)]])
+    gains = np.column_stack([np.mean(choosing == each, axis=0) for each in options.T])
+    gains[:, 0] += _LOYALTY
+    # An option that a row has twice counts once.
+    order = np.argsort(options, axis=1, kind="stable")
+    options = np.take_along_axis(options, order, 1)
+    gains = np.take_along_axis(gains, order, 1)
+    gains[:, 1:] *= options[:, 1:] != options[:, :-1]
+    pairing = auction(options, _GAIN_SCALE * gains, n)
+
+    rows = np.flatnonzero(pairing < 0)
+    columns = spare(pairing, n)
+    pairing[rows[np.argsort(blocks[rows])]] = columns[np.argsort(blocks[columns])]
+    wrong = float(np.mean(pairings != np.arange(n)))
+    return Links(pairing, np.mean(rating == pairing, axis=0), wrong)

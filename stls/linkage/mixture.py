@@ -1,170 +1,198 @@
-"""Each link on its own: right, or a random response (Slawski, Diao and Ben-David 2021).
+"""A model in which each link is right, or holds a random response (Slawski and others 2021).
 
-    y | x  ~  (1 - share) t(y - x B; width(x) covariance, degrees)  +  share density(y)
+    y | x  ~  (1 - share) t(y - x B; covariance, degrees)  +  share * density(y)
 
-Heavy tails and uneven noise would pass for wrong links, so the degrees and the widths are learnt.
+Whatever this model misses passes for wrong links, so it is used only if it passes a test of fit.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import fdtri
+from scipy.special import ndtri
 
 from ..checks import Floats
+from ..numerics.linalg import squared_norms
 from ..numerics.noise import Noise, irls_weight
+from . import diagnostics, tails
+from .corners import Share
 from .inputs import Linked
 from .scales import Scale
 
-_DEGREES = (np.inf, 20, 10, 6, 4, 3)
-# Heavy tails must gain this many nats over the normal, since they blur the share.
-_TAILS = 2
-_SHARES = (0, 0.003, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-# The squared z-score at which the noise is taken as uneven.
-_UNEVEN = 9
-_STEPS, _TOLERANCE = 60, 3e-3
-_FLOOR = 1e-12
+# Wrong links are found only if they gain this many nats over none, which is a test at about 2%.
+_LEAST_GAIN = 2
+# The likelihood's curvature is measured between shares this many binomial standard errors apart.
+_PROFILE_STEP = 3
+_FIRST_DEGREES = 6
+_MAX_STEPS = 60
+# EM has converged when a step gains less than this many nats.
+_TOLERANCE = 3e-3
+_LEAST_VARIANCE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """In white units. `coef` has the intercept as its last row; `chances` are of right links."""
+    """One state of EM, in white units.
+
+    Attributes:
+        coef: the coefficients, with the intercept as the last row.
+        noise: the distribution of the residuals of right links.
+        share: the share of wrong links.
+        right: the probability that each link is right.
+        squares: the squared Mahalanobis distance of each residual.
+        likelihood: the log likelihood ratio to unrelated files.
+    """
 
     coef: Floats
     noise: Noise
     share: float
-    chances: Floats
+    right: Floats
     squares: Floats
     likelihood: float
 
-
-def best_degrees(noise: Noise, squares: Floats, merit: Callable[[Floats], float]) -> Noise:
-    """The tails whose log densities have the most merit, with the middle residual kept in place."""
-    q = len(noise.covariance)
-    middles = {v: fdtri(q, min(v, 1e6), 0.7) for v in _DEGREES}
-    factors = {v: middles[noise.degrees] / middles[v] for v in _DEGREES}
-    noises = {v: noise.scaled(factors[v])._replace(degrees=v) for v in _DEGREES}
-    merits = {
-        v: merit(noises[v].log_density_at(squares / factors[v])) - _TAILS * (v < np.inf)
-        for v in _DEGREES
-    }
-    return noises[max(merits, key=merits.__getitem__)]
+    def parameters(self) -> Floats:
+        """Return the coefficients, the covariance and the share as one vector."""
+        return np.r_[self.coef.ravel(), self.noise.covariance.ravel(), self.share]
 
 
-class Model:
-    def __init__(self, data: Linked, scale: Scale) -> None:
-        self.data, (self.Y, self.marginal) = data, scale
-        self.design = np.column_stack([data.X, np.ones(len(data.X))])
-        self.widths = np.ones(len(data.X))  # of each row's noise, as a factor on its covariance
-        self.baseline = self.marginal  # what a row's log density at width 1 has to beat
+class MixtureModel:
+    """The model, fitted on one scale.
 
-    def fit(self, share: float | None) -> Mixture:
-        """At this share, or the likeliest."""
-        coef, q = self.design.T @ self.Y / len(self.Y), self.Y.shape[1]
+    Args:
+        data: the table.
+        scale: the responses that the model describes.
+        share: the share of wrong links, or None to estimate it.
+
+    Attributes:
+        best: the likeliest state.
+    """
+
+    def __init__(self, data: Linked, scale: Scale, share: float | None) -> None:
+        self.regressors = data.regressors
+        self.scale = scale
+        self.known = share is not None
+        self.best = self._fit(share)
+
+    def finds_wrong_links(self, gain: float = _LEAST_GAIN) -> bool:
+        """Whether the share is given, or beats a share of zero by this many nats."""
+        if self.known:
+            return True
+        return self.best.share > 0 and self.best.likelihood > self._fit(0).likelihood + gain
+
+    def fits(self) -> bool:
+        """Whether the model describes the data."""
+        best = self.best
+        Y = self.scale.Y
+        fitted = self.regressors @ best.coef
+        if_right = tails.levels(best.noise, Y - fitted)
+        if_wrong = (np.argsort(np.argsort(Y, axis=0), axis=0) + 0.5) / len(Y)
+        return diagnostics.model_fits(fitted, (1 - best.share) * if_right + best.share * if_wrong)
+
+    def share(self, level: float) -> Share:
+        """Return the share, with its range from the curvature of the profile likelihood."""
+        best = self.best
+        if self.known:
+            return Share(best.share, best.share, best.share)
+        step = _PROFILE_STEP * np.sqrt(best.share * (1 - best.share) / len(best.right))
+        ends = []
+        for sign in (-1, 1):
+            tried = float(np.clip(best.share + sign * step, 0, 1 - 1e-6))
+            loss = max(best.likelihood - self._at_share(tried).likelihood, 1e-9)
+            distance = (tried - best.share) * ndtri((1 + level) / 2) / np.sqrt(2 * loss)
+            ends.append(float(np.clip(best.share + distance, 0, 1 - 1e-6)))
+        return Share(best.share, *ends)
+
+    def _at_share(self, share: float) -> Mixture:
+        """Return the likeliest state with another share."""
+        return self._climb(self._state(self.best.coef, self.best.noise, share), share_is_free=False)
+
+    def _fit(self, share: float | None) -> Mixture:
+        """Fit with normal noise, and then with heavy tails if they gain enough."""
+        is_free = share is None
+        Y = self.scale.Y
+        as_linked = self.regressors.T @ Y / len(Y)
         # Wrong links shrink least squares by their share, which the signal's size limits.
-        signal = np.linalg.norm(coef, 2)
-        guesses = [share] if share is not None else [0.3 * (1 - signal), 1 - signal / 0.85]
+        signal = np.linalg.norm(as_linked, 2)
+        few_and_many = np.maximum([0.3 * (1 - signal), 1 - signal / 0.85], 0.02)
+        guesses = few_and_many if share is None else np.array([share])
         fits = []
-        for guess in np.clip(guesses, 0.02 * (share is None), 0.98):
-            start = coef / max(1 - guess, signal)
-            values, axes = np.linalg.eigh(np.eye(q) - start.T @ start)
-            noise = Noise.of(axes * np.maximum(values, 0.02) @ axes.T)
-            fits.append(self._climb(self._weighed(start, noise, guess), share is None))
-        best = max(fits, key=lambda each: each.likelihood)
-        tailed = self._weighed(best.coef, best.noise._replace(degrees=6), best.share)
+        for guess in np.minimum(guesses, 0.98):
+            coef = as_linked / max(1 - guess, signal)
+            fits.append(self._climb(self._state(coef, unexplained(coef, 0.02), guess), is_free))
+        normal = max(fits, key=lambda each: each.likelihood)
+
+        noise = normal.noise._replace(degrees=_FIRST_DEGREES)
+        tailed = self._state(normal.coef, noise, normal.share)
         for _ in range(3):
-            tailed = self._climb(tailed, share is None)
-            noise = best_degrees(tailed.noise, tailed.squares, partial(self._merit, tailed.share))
+            tailed = self._climb(tailed, is_free)
+            merit = partial(self._likelihood, tailed.share)
+            noise = tails.with_best_tails(tailed.noise, tailed.squares, merit)
             if noise.degrees in (tailed.noise.degrees, np.inf):
                 break
-            tailed = self._weighed(tailed.coef, noise, tailed.share)
-        return tailed if tailed.likelihood > best.likelihood + _TAILS else best
+            tailed = self._state(tailed.coef, noise, tailed.share)
+        return tailed if tailed.likelihood > normal.likelihood + tails.TAIL_GAIN else normal
 
-    def spread(self, fit: Mixture, free: bool) -> Mixture:
-        """Let the log of the noise's variance be linear in the fitted value, if it clearly is."""
-        index = self.data.X @ np.linalg.svd(fit.coef[:-1], full_matrices=False)[0][:, 0]
-        index, q = index.clip(-3, 3), self.Y.shape[1]
-        for step in range(6):  # of Fisher's scoring
-            centred = index - fit.chances @ index / (fit.chances.sum() + 1e-9)
-            gaps = fit.chances * (
-                irls_weight.py_func(fit.squares, fit.noise.degrees, q) * fit.squares - q
-            )
-            if (gaps @ centred) ** 2 <= (1 if step else _UNEVEN) * (gaps**2 @ centred**2):
+    def _ratios(self, log_densities: Floats, share: float) -> Floats:
+        """Return each link's likelihood ratio of being right, times its prior probability."""
+        return (1 - share) * np.exp(np.minimum(log_densities - self.scale.marginal, 600))
+
+    def _likelihood(self, share: float, log_densities: Floats) -> float:
+        return float(np.log(self._ratios(log_densities, share) + share + 1e-300).sum())
+
+    def _state(self, coef: Floats, noise: Noise, share: float) -> Mixture:
+        """Run the E-step at these parameters."""
+        squares = squared_norms((self.scale.Y - self.regressors @ coef) @ noise.whitener)
+        ratios = self._ratios(noise.log_density_at(squares), share)
+        totals = ratios + (share + 1e-300)
+        return Mixture(coef, noise, share, ratios / totals, squares, float(np.log(totals).sum()))
+
+    def _step(self, last: Mixture, share_is_free: bool) -> Mixture:
+        """Run one EM step and return the updated mixture."""
+        Y = self.scale.Y
+        n, q = Y.shape
+        degrees = last.noise.degrees
+        weights = last.right * irls_weight.py_func(last.squares, degrees, q) + 1e-12
+        weighted = self.regressors.T * weights
+        coef = np.linalg.solve(weighted @ self.regressors, weighted @ Y)
+        residuals = Y - self.regressors @ coef
+        scatter = residuals.T * weights @ residuals + _LEAST_VARIANCE * n * np.eye(q)
+        scatter += 1e-13 * scatter.trace() * np.eye(q)
+        count = last.right.sum()
+        freedom = weights.sum() * max(1 - (len(coef) + q) / (count + 1e-9), 0.2)
+        share = 1 - count / n if share_is_free else last.share
+        return self._state(coef, Noise.of(scatter / freedom, degrees), share)
+
+    def _climb(self, state: Mixture, share_is_free: bool) -> Mixture:
+        """Run EM until it converges."""
+        for _ in range(_MAX_STEPS):
+            last = state
+            state = self._accelerated_step(last, share_is_free)
+            if abs(state.likelihood - last.likelihood) < _TOLERANCE:
                 break
-            self.widths *= np.exp(
-                np.clip(gaps @ centred / (q * fit.chances @ centred**2), -0.5, 0.5) * index
-            )
-            self.baseline = self.marginal + q / 2 * np.log(self.widths)
-            fit = self._climb(self._weighed(fit.coef, fit.noise, fit.share), free)
-        return self.fit(None if free else fit.share) if step else fit
+        return state
 
-    def path(self, like: Mixture) -> list[Mixture]:
-        """The fits at rising shares from none, until they have become unlikely."""
-        fits = [like]
-        for share in _SHARES:
-            start = fits[-1].coef * (1 - fits[-1].share) / (1 - share)
-            fits.append(self._climb(self._weighed(start, fits[-1].noise, share), False))
-            if share > like.share and fits[-1].likelihood < like.likelihood - 6:
-                break
-        return fits[1:]
+    def _accelerated_step(self, state: Mixture, share_is_free: bool) -> Mixture:
+        """Take two steps and extrapolate them (Varadhan and Roland 2008), since plain EM crawls."""
+        once = self._step(state, share_is_free)
+        twice = self._step(once, share_is_free)
+        velocity = once.parameters() - state.parameters()
+        bend = twice.parameters() - once.parameters() - velocity
+        length = min(np.linalg.norm(velocity) / (np.linalg.norm(bend) + 1e-300), 100)
+        while length > 1.2:
+            far = state.parameters() + 2 * length * velocity + length**2 * bend
+            coef = far[: state.coef.size].reshape(state.coef.shape)
+            covariance = far[state.coef.size : -1].reshape(state.noise.covariance.shape)
+            covariance = (covariance + covariance.T) / 2
+            if 0 < far[-1] < 1 and np.linalg.eigvalsh(covariance)[0] > _LEAST_VARIANCE / 2:
+                noise = Noise.of(covariance, state.noise.degrees)
+                leap = self._step(self._state(coef, noise, far[-1]), share_is_free)
+                if leap.likelihood > twice.likelihood:
+                    return leap
+            length /= 3
+        return twice
 
-    def _mixed(self, own: Floats, share: float) -> tuple[Floats, float]:
-        """The chance that each link is right, and the log likelihood ratio to unrelated files."""
-        right = (1 - share) * np.exp(np.minimum(own - self.baseline, 600))
-        total = right + (share + 1e-300)
-        return right / total, float(np.log(total).sum())
 
-    def _merit(self, share: float, own: Floats) -> float:
-        return self._mixed(own, share)[1]
-
-    def _weighed(self, coef: Floats, noise: Noise, share: float) -> Mixture:
-        residuals = (self.Y - self.design @ coef) @ noise.whitener
-        squares = np.einsum("ij,ij->i", residuals, residuals) / self.widths
-        chances, likelihood = self._mixed(noise.log_density_at(squares), share)
-        return Mixture(coef, noise, share, chances, squares, likelihood)
-
-    def _step(self, last: Mixture, free: bool) -> Mixture:
-        """Of EM."""
-        (n, q), degrees = self.Y.shape, last.noise.degrees
-        weights = last.chances * irls_weight.py_func(last.squares, degrees, q) + 1e-12
-        total, weights = weights.sum(), weights / self.widths
-        weighted = self.design.T * weights
-        coef = np.linalg.solve(weighted @ self.design, weighted @ self.Y)
-        residuals, count = self.Y - self.design @ coef, last.chances.sum()
-        scatter = residuals.T * weights @ residuals + _FLOOR * n * np.eye(q)
-        freedom = total * max(1 - (len(coef) + q) / (count + 1e-9), 0.2)
-        return self._weighed(
-            coef, Noise.of(scatter / freedom, degrees), 1 - count / n if free else last.share
-        )
-
-    def _climb(self, fit: Mixture, free: bool) -> Mixture:
-        """EM, extrapolated as by Varadhan and Roland (2008), since it crawls on a weak signal."""
-        for _ in range(_STEPS):
-            once = self._step(fit, free)
-            twice = self._step(once, free)
-            a, b, c = (
-                np.r_[each.coef.ravel(), each.noise.covariance.ravel(), each.share]
-                for each in (fit, once, twice)
-            )
-            first, second = b - a, c - 2 * b + a
-            length = min(np.linalg.norm(first) / (np.linalg.norm(second) + 1e-300), 100)
-            while length > 1.2:
-                far = a + 2 * length * first + length**2 * second
-                coef, covariance = (
-                    far[: fit.coef.size],
-                    far[fit.coef.size : -1].reshape(fit.noise.covariance.shape),
-                )
-                if 0 < far[-1] < 1 and np.linalg.eigvalsh(covariance)[0] > _FLOOR / 2:
-                    noise = Noise.of(covariance, fit.noise.degrees)
-                    leap = self._step(
-                        self._weighed(coef.reshape(fit.coef.shape), noise, far[-1]), free
-                    )
-                    if leap.likelihood > twice.likelihood:
-                        twice = leap
-                        break
-                length /= 3
-            gain, fit = abs(twice.likelihood - fit.likelihood), twice
-            if gain < _TOLERANCE:
-                break
-        return fit
+def unexplained(coef: Floats, floor: float) -> Noise:
+    """Return the noise that white coefficients leave of Y's variance, which no shuffle changes."""
+    variances, axes = np.linalg.eigh(np.eye(coef.shape[1]) - coef.T @ coef)
+    return Noise.of(axes * np.maximum(variances, floor) @ axes.T)

@@ -1,24 +1,36 @@
 """What `regress` returns."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..checks import Floats, Pairing
+from ..errors import InputError
+from .design import Design
+from .glm import RESPONSE_FAMILIES
+
+_INTERCEPT = "(intercept)"
+_SURE = 0.9
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Regression:
-    """`Y ~ X[pairing] @ coef + intercept`, in the caller's units.
+    """`Y ~ X[pairing] @ coef + intercept` in the caller's units, on the scale of the family's link.
 
     Attributes:
-        coef, stderr, low, high: p x q; the estimates, and their intervals at `level`.
+        coef, stderr, low, high: p x q. They hold the estimates, their standard errors, and their
+            intervals at `level`. An interval is not symmetric if the share of wrong links is open.
         intercept, intercept_stderr, intercept_low, intercept_high: the same for the q intercepts.
+        level: the confidence level.
         pairing: Y[i] goes with X[pairing[i]]. It is a permutation, within any blocks.
-        confidence: the probability that each of those links is right.
+        confidence: the probability that each of those links is right, or NaN if it was left out.
         wrong: the share of the given links that is wrong, as estimated or as given.
         reliable, reason: whether the intervals can be trusted, and why.
-        predictors, responses: the columns' names.
+        predictors, responses: the names of the columns.
+        family: "gaussian", "binomial" or "poisson".
+        covariances: q x (p + 1) x (p + 1), with the intercept first. `cov` adds labels.
+        design: the complete rows, as they were fitted.
     """
 
     coef: Floats
@@ -37,29 +49,107 @@ class Regression:
     reason: str
     predictors: list[str]
     responses: list[str]
+    family: str
+    covariances: Floats
+    design: Design
+
+    @property
+    def left_out(self) -> Pairing:
+        """The positions of the rows that have a missing value."""
+        return np.delete(np.arange(self.design.n_given), self.design.rows)
+
+    def table(self) -> Any:
+        """Return a DataFrame with the columns estimate, stderr, low and high, by term.
+
+        With several responses, its index has two levels: the response and the term.
+        """
+        return self._labelled(self._by_response(), ["estimate", "stderr", "low", "high"])
+
+    @property
+    def cov(self) -> Any:
+        """The covariance of each response's coefficients, as a DataFrame indexed like `table()`."""
+        return self._labelled(self.covariances, self._terms)
+
+    def predict(self, new: Any) -> Any:
+        """Return the mean response at new rows, or NaN where a predictor is missing.
+
+        Args:
+            new: rows in the form that was fitted. A DataFrame gives a Series or a DataFrame with
+                its index, and an array gives an array. One response gives one dimension.
+        """
+        X = self.design.encode(new)
+        if X.shape[1] != len(self.coef):
+            raise InputError(f"new must have {len(self.coef)} columns, not {X.shape[1]}")
+        means = RESPONSE_FAMILIES[self.family].mean(X @ self.coef + self.intercept)
+        one_response = len(self.responses) == 1
+        if not hasattr(new, "iloc"):
+            return means[:, 0] if one_response else means
+        import pandas as pd
+
+        table = pd.DataFrame(means, new.index, self.responses)
+        return table.iloc[:, 0] if one_response else table
 
     def summary(self) -> str:
-        """A table for each response, the state of the links, and the verdict."""
-        names, lines = ["(intercept)", *self.predictors], []
-        width = max(map(len, names + self.responses))
+        """Return a table for each response, the state of the links, and the verdict."""
+        width = max(map(len, self._terms + self.responses))
         tail = 50 * (1 - self.level)
-        heads = "estimate", "std. error", f"{tail:g}%", f"{100 - tail:g}%"
-        first = self.intercept, self.intercept_stderr, self.intercept_low, self.intercept_high
-        rest = self.coef, self.stderr, self.low, self.high
-        table = np.array([np.vstack(each) for each in zip(first, rest, strict=True)])
-        for response, rows in zip(self.responses, table.T, strict=True):
+        heads = ("estimate", "std. error", f"{tail:g}%", f"{100 - tail:g}%")
+        lines = []
+        for response, rows in zip(self.responses, self._by_response(), strict=True):
             lines.append(response.ljust(width) + "".join(f"{head:>12}" for head in heads))
-            for name, row in zip(names, rows, strict=True):
-                lines.append(name.ljust(width) + "".join(f"{value:>12.4g}" for value in row))
+            for term, row in zip(self._terms, rows, strict=True):
+                lines.append(term.ljust(width) + "".join(f"{value:>12.4g}" for value in row))
             lines.append("")
-        n, sure = len(self.pairing), self.confidence >= 0.9
-        changed = self.pairing != np.arange(n)
+        family = RESPONSE_FAMILIES[self.family]
+        if not family.linear:
+            scale = family.scale.format("the response")
+            lines.append(f"family {family.name}: the estimates are changes in {scale}")
+        if len(self.left_out):
+            lines.append(f"rows left out for missing values: {len(self.left_out):,}")
+        for name in self.design.possible_codes():
+            lines.append(f"{name} is taken as a number; if it codes a category, write C({name})")
+        changed = np.count_nonzero(self.pairing != np.arange(len(self.pairing)))
+        sure = np.count_nonzero(self.confidence >= _SURE)
         return "\n".join(
             [
                 *lines,
-                f"{n:,} links, of which about {self.wrong:.0%} are wrong",
-                f"corrected: {changed.sum():,} changed; about {self.confidence.sum():,.0f} should"
-                f" now be right; {sure.sum():,} are 90% sure",
-                f"{'reliable' if self.reliable else 'NOT RELIABLE'}: {self.reason}",
+                f"{self._n_links:,} links, of which about {self.wrong:.0%} are wrong",
+                f"corrected: {changed:,} changed; about {np.nansum(self.confidence):,.0f} should"
+                f" now be right; {sure:,} are 90% sure",
+                f"{self._verdict}: {self.reason}",
             ]
         )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Regression of {', '.join(self.responses)} ({self.family}): {len(self._terms)} terms,"
+            f" {self._n_links:,} links, {self.wrong:.0%} wrong, {self._verdict}>"
+        )
+
+    @property
+    def _terms(self) -> list[str]:
+        return [_INTERCEPT, *self.predictors]
+
+    @property
+    def _n_links(self) -> int:
+        return len(self.design.rows)
+
+    @property
+    def _verdict(self) -> str:
+        return "reliable" if self.reliable else "NOT RELIABLE"
+
+    def _by_response(self) -> Floats:
+        """Return the estimate, its error and its interval, as a q x (p + 1) x 4 array."""
+        first = (self.intercept, self.intercept_stderr, self.intercept_low, self.intercept_high)
+        rest = (self.coef, self.stderr, self.low, self.high)
+        return np.array([np.vstack(each) for each in zip(first, rest, strict=True)]).T
+
+    def _labelled(self, values: Floats, columns: list[str]) -> Any:
+        """Return one matrix for each response as a DataFrame."""
+        import pandas as pd
+
+        index = pd.MultiIndex.from_product(
+            [self.responses, self._terms], names=["response", "term"]
+        )
+        table = pd.DataFrame(values.reshape(len(index), -1), index, columns)
+        return table.droplevel("response") if len(self.responses) == 1 else table

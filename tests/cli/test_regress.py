@@ -41,9 +41,9 @@ def test_a_spreadsheets_export_gives_the_same_answer(cli, table, write):
 
 
 def test_a_doubtful_answer_has_its_own_status(cli, table):
-    table[0].assign(weight=np.sign(table[0]["weight"])).to_csv("t.csv", index=False)
-    status, out, _ = cli(COMMAND)
-    assert (status, "NOT RELIABLE: 'weight' takes few values" in out) == (3, True)
+    table[0].assign(weight=np.sin(np.arange(200))).to_csv("t.csv", index=False)
+    status, out, _ = cli("regress t.csv --y weight --x age")
+    assert (status, "NOT RELIABLE: the signal is too weak" in out) == (3, True)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,8 @@ def test_a_doubtful_answer_has_its_own_status(cli, table):
     [
         ("--x hieght", "hieght"),
         ("--x weight", "named twice"),
-        ("--x town", "code a category"),
+        ("--formula weight~age", "either --formula"),
+        ("--wrong twon", "did you mean 'town'"),
         ("--x-noise 5", "x_noise is impossible"),
         ("--out t.csv", "would overwrite an input"),
     ],
@@ -61,9 +62,44 @@ def test_bad_input_names_its_cause(cli, table, more, cause):
     assert (status, cause in error) == (2, True)
 
 
-def test_a_missing_value_is_found_by_its_line(cli, table):
-    table[0].assign(age=table[0]["age"].where(table[0].index != 7)).to_csv("t.csv", index=False)
-    assert "line 9, column 'age': a missing" in cli(COMMAND)[2]
+@pytest.fixture
+def visits(folder):
+    X, Y, _, _, options = linked.scored(0, "poisson", "probabilities", n=300)
+    table = pd.DataFrame({"age, years": X[:, 0], "visits": Y[:, 0], "doubt": options["wrong"]})
+    table["sex"] = np.where(X[:, 1] > 0, "male", "female")
+    table["smokes"] = X[:, 2] > 0
+    table["clinic"] = np.arange(300) // 5
+    table.loc[3, "sex"] = None
+    return table
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.xlsx", "t.parquet"])
+def test_a_formula_on_any_format_gives_what_python_gives(cli, visits, name):
+    if name.endswith("xlsx"):
+        visits.to_excel(name, index=False, startrow=2)
+    elif name.endswith("parquet"):
+        visits.to_parquet(name)
+    else:
+        visits.to_csv(name, index=False, na_rep="NA")
+    formula = "visits ~ `age, years` + sex + smokes"
+    status, out, _ = cli(
+        f"regress {name} --formula '{formula}' --wrong doubt --clusters clinic --family poisson"
+        " --coefficients c.csv --out links.csv --plot p.png"
+    )
+    expected = stls.regress(formula, visits, wrong="doubt", clusters="clinic", family="poisson")
+    assert status == 0
+    assert expected.summary() in out
+    written = pd.read_csv("c.csv", index_col="term").drop(columns="response")
+    pd.testing.assert_frame_equal(written, expected.table())
+    assert pd.read_csv("links.csv")["confidence"].isna().tolist() == [k == 3 for k in range(300)]
+
+
+def test_columns_may_be_text_or_have_a_comma_in_their_name(cli, visits):
+    visits.to_csv("t.csv", index=False)
+    status, out, _ = cli("regress t.csv --y visits --x 'age, years' --x sex,smokes --wrong 0")
+    assert status == 0
+    assert "sex[T.male]" in out
+    assert "left out for missing values: 1" in out
 
 
 def test_the_sweep_shows_coverage_against_wrong_links(cli, folder):

@@ -51,36 +51,6 @@ def test_error_coverage_and_calibration(options, most):
     assert (error < most, coverage > 0.87, calibration < 0.04, reliable) == (True, True, True, 1)
 
 
-def table(response):
-    rng = np.random.default_rng(0)
-    X = rng.standard_normal((50_000, 3))
-    return X, response(X @ [[0.8], [0.6], [0]], rng.standard_normal((50_000, 1)))
-
-
-@pytest.mark.parametrize(
-    "response",
-    [
-        lambda signal, noise: signal + 0.5 * noise * np.exp(signal / 2),
-        lambda signal, noise: np.exp(0.5 * signal + 0.3 * noise),
-    ],
-    ids=["uneven noise", "skewed"],
-)
-def test_a_wrong_model_does_not_pass_for_wrong_links(response):
-    X, Y = table(response)
-    error, coverage, calibration, _ = outcomes(lambda seed: linked.resampled(seed, X, Y))
-    assert (error < 1.7, coverage > 0.87, calibration < 0.03) == (True, True, True)
-
-
-def test_a_discrete_response_needs_the_share_or_blocks():
-    X, Y = table(lambda signal, noise: np.round(2 * np.tanh(signal + noise)))
-    assert outcomes(lambda seed: linked.resampled(seed, X, Y), 2)[3] == 0
-    for links in ({"known": True}, {"wrong": 1, "blocks": True}):
-        _, coverage, _, reliable = outcomes(
-            lambda seed, own=links: linked.resampled(seed, X, Y, **own)
-        )
-        assert (coverage > 0.87, reliable) == (True, 1)
-
-
 def test_links_that_say_nothing_are_not_reliable():
     X, Y, *_ = linked.simulated(0, wrong=1)
     assert "too weak" in stls.regress(X, Y).reason
@@ -139,12 +109,6 @@ def test_the_summary_and_x_noise_keep_the_users_names():
 @pytest.mark.parametrize(
     ("change", "options", "cause"),
     [
-        (
-            lambda X: X.assign(age=X.age.where(X.index != 7)),
-            {},
-            "'age' of X has a missing value in row 7",
-        ),
-        (lambda X: X.assign(town="Leeds"), {}, "'town' of X must be a table of real numbers"),
         (lambda X: X.assign(both=X.age - X.height), {}, "'both' is collinear with 'age', 'height'"),
         (lambda X: X.assign(one=1), {}, "'one' is constant"),
         (lambda X: X[:50], {}, "one row for each link"),
@@ -154,8 +118,7 @@ def test_the_summary_and_x_noise_keep_the_users_names():
         (lambda X: X, {"x_noise": {"tall": 1}}, "'tall', which is not a predictor"),
         (lambda X: X, {"wrong": 30}, "share from 0 to 1"),
         (lambda X: X, {"level": 95}, "such as 0.95"),
-        (lambda X: X, {"blocks": [1, 2]}, "one label for each"),
-        (lambda X: X, {"blocks": ["a"] * 59 + [None]}, "missing value in row 59"),
+        (lambda X: X, {"blocks": [1, 2]}, "one value for each"),
     ],
 )
 def test_bad_input_names_its_cause(change, options, cause):
