@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import check_seed
+from ..checks import Floats, check_seed
 from ..fit import Fit
 from .attempts import best_attempt
+from .hints import with_hints
 from .plan import STARTS, plan
 from .report import report
 from .request import checked_request
@@ -28,6 +29,8 @@ def match(
     family: str = "auto",
     mirror: bool | None = None,
     known: ArrayLike | None = None,
+    guess: Callable[[Floats], ArrayLike] | None = None,
+    labels: tuple[ArrayLike, ArrayLike] | None = None,
     starts: Sequence[Source] = STARTS,
     progress: Callable[[str], object] = lambda stage: None,
 ) -> Fit:
@@ -45,6 +48,8 @@ def match(
             "rigid", "similarity", "affine", "projective" or "smooth".
         mirror: False forbids a map that mirrors, True demands one, and None allows either.
         known: pairs known in advance, as (row of Y1, row of Y2). They are kept.
+        guess: a rough map in the caller's units, as any function of points, such as a `Map`.
+        labels: a label for each row of Y1, and one for each row of Y2. Only equal labels pair.
         starts: the sources of starts. Add your own with `[*STARTS, source]`.
         progress: called with a few words as each stage begins.
 
@@ -56,6 +61,7 @@ def match(
     check_seed(seed)
     rng = np.random.default_rng(seed)
     request = checked_request(Y1, Y2, family, mirror, known, starts, progress)
+    request = with_hints(request, guess, labels)
     matcher, selection = best_attempt(plan(request, method), rng)
     progress("pairing the rows")
     solution = matcher.finish(selection, rng)

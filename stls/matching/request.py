@@ -33,6 +33,8 @@ class Request:
         family: the family that the caller names, or None for any.
         starts: the sources of starts.
         progress: takes a few words as each stage begins.
+        guessed: where the caller's guess puts each row of Y1, or None.
+        labels: each row's label as a number, in Y1 and in Y2, or None.
     """
 
     Y1: Floats
@@ -42,6 +44,8 @@ class Request:
     family: Family | None
     starts: Sequence[Source]
     progress: Callable[[str], object]
+    guessed: Floats | None = None
+    labels: tuple[Pairing, Pairing] | None = None
 
     @property
     def shared_axes(self) -> int:
