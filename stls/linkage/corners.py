@@ -99,9 +99,14 @@ class Corners:
     def contradict(self, wrong: Floats, level: float) -> bool:
         """Whether some triangle holds too few links for these probabilities of being wrong."""
         n = len(self.rows)
+        wrong = wrong[self.rows]
+        # A wrong link holds the response of another doubtful row, and those may not be typical.
+        order = np.argsort(self.square.v)
+        cumulative = np.cumsum(wrong[order]) / (wrong.sum() + 1e-300)
         u = self.square.u[:, None]
-        heights = (np.maximum(u - (1 - _SIDES), 0), np.maximum(_SIDES - u, 0))
-        expected = np.array([wrong[self.rows] @ each for each in heights])
+        below = np.interp(u - (1 - _SIDES), self.square.v[order], cumulative, left=0)
+        above = 1 - np.interp(u + (1 - _SIDES), self.square.v[order], cumulative, right=1)
+        expected = np.array([wrong @ below, wrong @ above])
         counts = np.vstack([self.counts, self.counts.sum(axis=0)])
         expected = np.vstack([expected, expected.sum(axis=0)])
         return bool(bdtr(counts, n, expected / n).min() < level / counts.size)

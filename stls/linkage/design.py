@@ -41,6 +41,11 @@ class Design:
     n_given: int
     encode: Callable[[Any], Floats]
 
+    @property
+    def has_categories(self) -> bool:
+        """Whether some predictor is the indicator of a level, which formulaic names in brackets."""
+        return any("[T." in name for name in self.predictors)
+
     def possible_codes(self) -> list[str]:
         """Return the predictors that take a few consecutive whole values, as codes do."""
         names = []

@@ -12,7 +12,8 @@ import pandas as pd
 from formulaic import Formula, ModelSpec
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.types import Factor, Term
-from formulaic.utils.variables import Variable
+from formulaic.transforms import TRANSFORMS
+from formulaic.utils.variables import Variable, get_required_variables
 
 from ..checks import Floats, Pairing
 from ..errors import InputError, require
@@ -23,13 +24,31 @@ _INTERCEPT = Term([Factor("1", eval_method="literal")])
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Codes the predictors of new rows as those of the fitted table were coded."""
+    """Codes the predictors of new rows as those of the fitted table were coded.
+
+    Attributes:
+        spec: how formulaic coded them.
+        levels: the levels of each column that is a category.
+    """
 
     spec: ModelSpec
+    levels: dict[str, list[Any]]
 
     def __call__(self, table: Any) -> Floats:
         """Return a row of predictors for each row of a table. It is NaN if a value is missing."""
-        table = _prepared(pd.DataFrame(table), self.spec.formula)
+        try:
+            table = pd.DataFrame(table)
+        except ValueError:
+            raise InputError("new must be a table, with a list of values in each column") from None
+        table = _prepared(table, self.spec.formula, list(self.levels))
+        for name in table:
+            if name in self.levels:
+                for value in table[name].dropna().unique():
+                    if value not in self.levels[name]:
+                        raise InputError(f"column {name!r} has {value!r}, which no fitted row has")
+                table[name] = pd.Categorical(table[name].astype(object), self.levels[name])
+            elif table[name].dtype == "category":
+                raise InputError(f"column {name!r} must hold numbers, as it did in the fit")
         missing: set[int] = set()
         with _explained():
             matrix = self.spec.get_model_matrix(table, drop_rows=missing)
@@ -58,6 +77,8 @@ class Encoded(NamedTuple):
 
 def parse(text: str) -> Any:
     """Return the formula that a text such as "y ~ x + C(group)" gives."""
+    if re.search(r"[~+(]\s*\.\s*($|[-+)])", text):
+        raise InputError("a dot in a formula is not supported: name the predictors")
     with _explained():
         formula: Any = Formula(text)
     sides = [getattr(formula, side, None) for side in ("lhs", "rhs")]
@@ -67,6 +88,9 @@ def parse(text: str) -> Any:
         raise InputError("the formula drops the intercept, but one is always fitted")
     if len(formula.rhs) < 2:
         raise InputError(f"the formula {text!r} has no predictor")
+    for term in formula.lhs:
+        if term in list(formula.rhs):
+            raise InputError(f"{str(term)!r} is both a response and a predictor")
     return formula
 
 
@@ -81,9 +105,17 @@ def of_columns(predictors: list[str], responses: list[str]) -> Any:
 
 def columns_read(formula: Any) -> list[str]:
     """Return the names of the columns that a formula reads."""
-    quoted = re.findall(r"\bQ\('([^']*)'\)", str(formula))
-    values = [str(each) for each in formula.required_variables if Variable.Role.VALUE in each.roles]
-    return sorted({*values, *quoted})
+    names = set(re.findall(r"\bQ\('([^']*)'\)", str(formula)))
+    sides = (formula.lhs, formula.rhs) if hasattr(formula, "rhs") else (formula,)
+    for factor in (factor for side in sides for term in side for factor in term.factors):
+        if factor.eval_method is Factor.EvalMethod.LOOKUP:
+            names.add(factor.expr)
+        elif factor.eval_method is Factor.EvalMethod.PYTHON:
+            # The formula's own list of variables misses the arguments of `bs`, `poly` and the like.
+            variables = get_required_variables(factor.expr)
+            roots = (str(each.root) for each in variables if Variable.Role.VALUE in each.roles)
+            names.update(root for root in roots if root not in TRANSFORMS)
+    return sorted(names)
 
 
 def columns_as_categories(formula: Any) -> list[str]:
@@ -93,7 +125,7 @@ def columns_as_categories(formula: Any) -> list[str]:
 
 def encode(formula: Any, table: pd.DataFrame, rows: Pairing) -> Encoded:
     """Code these rows of a table, without those in which a value is missing."""
-    table = _prepared(table, formula)
+    table = _prepared(table, formula, columns_as_categories(formula))
     while True:
         missing: set[int] = set()
         complete = _without_unused_levels(table.iloc[rows].reset_index(drop=True))
@@ -109,13 +141,16 @@ def encode(formula: Any, table: pd.DataFrame, rows: Pairing) -> Encoded:
             raise InputError("every row has a missing value")
     check_size(len(rows), X.shape[1] - 1, 1)
     columns = _response_columns(Y.model_spec)
+    levels = {
+        name: list(complete[name].cat.categories) for name in complete.select_dtypes("category")
+    }
     return Encoded(
         X=X.toarray()[:, 1:].astype(float),
         Y=Y[:, columns].toarray().astype(float),
         predictors=list(X.model_spec.column_names[1:]),
         responses=[Y.model_spec.column_names[k] for k in columns],
         rows=rows,
-        encoder=Encoder(X.model_spec),
+        encoder=Encoder(X.model_spec, levels),
     )
 
 
@@ -127,10 +162,9 @@ def _response_columns(spec: ModelSpec) -> list[int]:
     return [columns[-1] for columns in spec.term_indices.values() if columns]
 
 
-def _prepared(table: pd.DataFrame, formula: Any) -> pd.DataFrame:
+def _prepared(table: pd.DataFrame, formula: Any, categories: list[str]) -> pd.DataFrame:
     """Return the columns that a formula reads, each as floats or as a category."""
     table = table.rename(columns=str)
-    categories = columns_as_categories(formula)
     columns = {}
     for name in columns_read(formula):
         require(name, list(table.columns), "column")

@@ -87,6 +87,8 @@ def linked(design: Design, x_noise: Any, family_name: str) -> Linked:
         wrong = 1.0
     x = _whitened(design.X, design.predictors, "predictor")
     y = _whitened(design.Y, design.responses, "response")
+    if design.has_categories and p > 1 and _is_one_noise(x_noise):
+        raise InputError("one x_noise would blur the categories too: give one for each predictor")
     data = Linked(design, x, y, blocks, _noise(x_noise, x), wrong, family)
     if not family.linear:
         _check_glm(data)
@@ -134,6 +136,11 @@ def _whitened(values: Floats, names: list[str], kind: str) -> Columns:
     inverse = np.linalg.inv(triangle)
     forward = inverse / scales[:, None]
     return Columns(mean, forward, triangle * scales, names=names, rows=scaled @ inverse)
+
+
+def _is_one_noise(given: Any) -> bool:
+    """Whether the caller gives one standard deviation, other than 0, for all predictors."""
+    return not hasattr(given, "keys") and np.size(given) == 1 and bool(np.any(given))
 
 
 def _noise(given: Any, x: Columns) -> Floats:

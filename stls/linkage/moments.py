@@ -165,4 +165,5 @@ def _solve(data: Linked, equations: _Equations, y: Floats) -> tuple[Floats, Floa
         coef += step
     assert jacobian is not None
     scores = H * residuals + equations.self_weights[:, None] * (noise @ coef)
-    return coef, sandwich(jacobian, scores, H * np.sqrt(slopes), equations.units), solved
+    covariance = sandwich(jacobian, scores, H * np.sqrt(slopes), np.ones(len(y)), equations.units)
+    return coef, covariance, solved

@@ -29,7 +29,7 @@ def weighted_least_squares(data: Linked, weights: Floats, Y: Floats | None = Non
     covariances = []
     for y, own in zip(Y.T, coef.T, strict=True):
         scores = weights[:, None] * (D * (y - D @ own)[:, None] + noise @ own)
-        covariances.append(sandwich(jacobian, scores, rows, data.clusters))
+        covariances.append(sandwich(jacobian, scores, rows, weights, data.clusters))
     # Wrong links leave the responses' mean as it is, and the white predictors have a mean of 0.
     coef[-1] = Y.mean(axis=0)
     return Estimate(coef, np.array(covariances), len(D) - len(coef))

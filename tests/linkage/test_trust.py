@@ -177,3 +177,34 @@ def test_safe_links_narrow_the_intervals():
     alike = stls.regress(X, Y, wrong=np.full(len(X), options["wrong"].mean()))
     assert np.all(each.stderr < 0.8 * alike.stderr)
     assert np.all(each.confidence[options["wrong"] == 0] == 1)
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_rare_category_gets_an_honest_interval(rows):
+    hits = []
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        X = np.column_stack([rng.standard_normal(200), np.arange(200) < rows])
+        hits.append(covers(stls.regress(X, X[:, 0] + rng.standard_normal(200), wrong=0), 0)[1])
+    assert np.mean(hits) > 0.87
+
+
+def test_one_row_that_decides_the_slope_leaves_it_open():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal(200)
+    y = x + rng.standard_normal(200)
+    x[0] = 999
+    assert covers(stls.regress(x, y, wrong=0), 1).all()
+
+
+@pytest.mark.parametrize("n", [600, 50_000])
+def test_doubtful_links_need_not_be_typical_rows(n):
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal(n)
+    y = 0.8 * x + 0.5 * rng.standard_normal(n)
+    wrong = 0.6 * (x > 0.5)
+    rows = np.flatnonzero(rng.random(n) < wrong)
+    y[rows] = rng.permutation(y[rows])
+    fit = stls.regress(x, y, wrong=wrong)
+    assert fit.reliable
+    assert covers(fit, 0.8).all()
