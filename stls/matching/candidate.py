@@ -90,6 +90,11 @@ class Candidate(ABC):
         return self.evidence
 
     @property
+    def gap_to_guess(self) -> float:
+        """How far its pairs lie from where the caller's guess puts them, or 0 without a guess."""
+        return 0
+
+    @property
     def explains_enough(self) -> bool:
         """Whether it says enough about the rows to be ranked by its merit."""
         return True

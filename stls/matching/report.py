@@ -23,6 +23,7 @@ def report(
     request: Request, matcher: Matcher[Any], selection: Selection[Any], solution: Solution
 ) -> Fit:
     """Judge the solution, and return it with its verdict."""
+    solution = _within_labels(request, solution)
     is_known = request.known >= 0
     n_known = int(np.count_nonzero(is_known))
     verdict = judge(selection, solution, n_known)
@@ -38,13 +39,14 @@ def report(
 
     # When no map beats chance, the others are no better, and are not worth returning.
     rivals = [*selection.second_motions, *selection.ties] if verdict.ambiguous else []
+    first = request.frames.first
     return Fit(
         pairing=solution.pairing,
         R=solution.final.R,
         offset=solution.final.offset,
         objective=centred_objective(request.Y1, request.Y2, solution.pairing),
         iterations=selection.winner.steps,
-        status=Status.CONVERGED,
+        status=Status.DEGENERATE if first.rank < first.width else Status.CONVERGED,
         confidence=confidence,
         noise=solution.noise,
         reliable=reliable,
@@ -55,3 +57,13 @@ def report(
         verdict=verdict,
         rivals=tuple(matcher.rival_map(rival) for rival in rivals),
     )
+
+
+def _within_labels(request: Request, solution: Solution) -> Solution:
+    """Leave unpaired any rows whose labels differ, since not every matcher reads labels."""
+    if request.labels is None:
+        return solution
+    labels1, labels2 = request.labels
+    agree = labels1[solution.pairing] == labels2
+    pairing = np.where(agree, solution.pairing, -1)
+    return solution._replace(pairing=pairing, confidence=solution.confidence * agree)

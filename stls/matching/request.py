@@ -101,7 +101,7 @@ def _frame(points: Floats, name: str) -> Frame:
     if p > MANY_AXES or LEAST_ROWS <= n <= p + 1:
         frame = winsorised_frame(points)
     else:
-        frame = robust_frame(points.astype(np.float64, copy=False))
+        frame = robust_frame(points)
     if frame.rank == 0:
         raise InputError(f"all rows of {name} are the same point")
     return frame

@@ -31,6 +31,8 @@ _RIDGE_STEP = 3
 # A simpler family wins unless its error is this many times the least, or both are rounding errors.
 _TOLERANCE = 1.02
 _ROUNDING = 1e-11
+# With so few pairs more than parameters, the residuals may be small by chance.
+_SPARE_PAIRS = 2
 _BLOCK_ROWS = 2048
 
 
@@ -53,13 +55,14 @@ class Split:
     """The moments of the pairs that are fitted, of those that are held out, and of all together.
 
     Attributes:
-        fitted_weight: the total weight of the fitted pairs.
+        weight, fitted_weight: the total weight of all pairs, and of the fitted ones.
         flat: whether both sets lie in subspaces of one dimension, and not for want of rows.
     """
 
     fitted: Moments
     held_out: Moments
     both: Moments
+    weight: float
     fitted_weight: float
     flat: bool
 
@@ -79,6 +82,7 @@ class Split:
             fitted=_moments(fitted_sums, sets.frames),
             held_out=_moments(held_out_sums, sets.frames),
             both=_moments(all_sums, sets.frames),
+            weight=float(all_sums[0]),
             fitted_weight=float(fitted_sums[0]),
             flat=sets.X.shape[1] == sets.Y.shape[1] < sets.fewer_rows - 1,
         )
@@ -155,13 +159,27 @@ def _constrained_error(family: ConstrainedFamily, split: Split) -> float:
 def _best_ridge(split: Split) -> tuple[float, float]:
     """Lower the ridge until it suits the error that it leaves. Returns the ridge and the error."""
     ridge = _MOST_RIDGE
+    # Held-out pairs cannot speak for a low ridge if the other pairs are too few to fix the map.
+    without_ridge = _least_squares_error(split)
     while True:
-        error = _held_out_error(_canonical_map(split.fitted, ridge), split)
+        error = min(_held_out_error(_canonical_map(split.fitted, ridge), split), without_ridge)
         suitable = _RIDGE_FACTOR * error**2 * len(split.fitted.x) / max(split.fitted_weight, 1)
         suitable = max(suitable, _LEAST_RIDGE)
         if not suitable < ridge / _RIDGE_STEP:
             return min(ridge, suitable), error
         ridge = suitable
+
+
+def _least_squares_error(split: Split) -> float:
+    """Estimate the error of least squares on all pairs, by generalised cross-validation."""
+    moments = split.both
+    spare = 1 - (len(moments.x) + 1 + _SPARE_PAIRS) / split.weight
+    if spare <= 0:
+        return np.inf
+    B = moments.frames.second.unit_back
+    explained = _ridged_whitener(moments.xx, moments.frames.first, _LEAST_RIDGE).T @ moments.xy
+    residual = moments.yy - explained.T @ explained
+    return max(float(np.vdot(residual, B @ B.T) / np.vdot(B, B)), 0) / spare**2
 
 
 def _canonical_map(moments: Moments, ridge: float) -> Floats:

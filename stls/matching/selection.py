@@ -63,7 +63,8 @@ def select(ranked: list[C]) -> Selection[C]:
     """Choose among the candidates, which come with the best first.
 
     Of the maps that the data leave open, the winner is the one that agrees with the most known
-    pairs, then the one that does not mirror, and then the one with the most pairs.
+    pairs, then the nearest to the guess, then the one that does not mirror, and then the one with
+    the most pairs.
     """
     best = ranked[0]
     others = [each for each in ranked[1:] if each.allowed]
@@ -74,8 +75,10 @@ def select(ranked: list[C]) -> Selection[C]:
 
     most_agreed = max(each.known_agreed for each in open_maps)
     favoured = [each for each in open_maps if each.known_agreed == most_agreed]
-    finalists = _preferred_tie([each for each in favoured if each in open_ties], best)
-    finalists += [each for each in favoured if each in open_motions]
+    nearest_to_guess = min(each.gap_to_guess for each in favoured)
+    preferred = [each for each in favoured if each.gap_to_guess == nearest_to_guess]
+    finalists = _preferred_tie([each for each in preferred if each in open_ties], best)
+    finalists += [each for each in preferred if each in open_motions]
     winner = max(finalists, key=lambda each: each.n_pairs)
 
     # One known pair settles little among many maps, since even a wrong one fits some lattice shift.

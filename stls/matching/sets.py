@@ -1,6 +1,6 @@
 """The two white sets that a search works on. Each matcher adds what it caches about them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
@@ -11,6 +11,8 @@ from ..transforms.frames import Frames
 
 # The rows of a part are clipped here, since a few far rows may be a large share of it.
 LARGEST_IN_A_PART = 1e6
+# Even at the least noise, a white set is far narrower than this many standard deviations.
+_LABEL_DISTANCE = 1e7
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,8 @@ class Sets:
         X, Y: the white rows of Y1 and of Y2.
         known_x, known_y: the white rows of the pairs that are known in advance.
         frames: how the white rows relate to the caller's.
+        guessed: where the caller's guess puts each row of X, in white units, or None.
+        labels: the label of each row of X and of Y, or None.
     """
 
     X: Floats
@@ -28,6 +32,9 @@ class Sets:
     known_x: Floats
     known_y: Floats
     frames: Frames
+    _: KW_ONLY
+    guessed: Floats | None = None
+    labels: tuple[Pairing, Pairing] | None = None
 
     @property
     def rank(self) -> int:
@@ -48,7 +55,16 @@ class Sets:
         """Return these rows of each set."""
         X = np.clip(self.X[rows_x], -LARGEST_IN_A_PART, LARGEST_IN_A_PART)
         Y = np.clip(self.Y[rows_y], -LARGEST_IN_A_PART, LARGEST_IN_A_PART)
-        return replace(self, X=X, Y=Y)
+        guessed = None if self.guessed is None else self.guessed[rows_x]
+        labels = self.labels and (self.labels[0][rows_x], self.labels[1][rows_y])
+        return replace(self, X=X, Y=Y, guessed=guessed, labels=labels)
+
+    def apart_by_label(self, X: Floats, Y: Floats) -> tuple[Floats, Floats]:
+        """Return both sets, in units of the noise, with each label's rows far from the others."""
+        if self.labels is None:
+            return X, Y
+        step = _LABEL_DISTANCE * np.eye(self.rank)[-1]
+        return X + np.outer(self.labels[0], step), Y + np.outer(self.labels[1], step)
 
     def without_shared_repeats(self) -> Self:
         """Drop repeated rows, which could pair with each other but are no further evidence.
@@ -56,8 +72,9 @@ class Sets:
         Both sets drop as many as the one with fewer repeats has. The other's remaining repeats
         may be different points that rounding has merged.
         """
-        labels_x = distinct(self.X).labels
-        labels_y = distinct(self.Y).labels
+        X, Y = self.apart_by_label(self.X, self.Y)
+        labels_x = distinct(X).labels
+        labels_y = distinct(Y).labels
         count = min(len(labels) - labels.max() - 1 for labels in (labels_x, labels_y))
         if count == 0:
             return self

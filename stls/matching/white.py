@@ -39,7 +39,17 @@ class WhiteInput:
         order1 = np.argsort(X[:, 0], kind="stable")
         order2 = np.argsort(Y[:, 0], kind="stable")
         known_rows = np.flatnonzero(request.known >= 0)
-        sets = Sets(X[order1], Y[order2], X[request.known[known_rows]], Y[known_rows], frames)
+        guessed = request.guessed
+        labels = request.labels
+        sets = Sets(
+            X=X[order1],
+            Y=Y[order2],
+            known_x=X[request.known[known_rows]],
+            known_y=Y[known_rows],
+            frames=frames,
+            guessed=None if guessed is None else frames.second.white(guessed, dtype)[order1],
+            labels=labels and (labels[0][order1], labels[1][order2]),
+        )
         known = _renumbered(request.known, np.argsort(order1))[order2]
         return cls(sets, known, np.argsort(order2)[known_rows], order1, order2)
 

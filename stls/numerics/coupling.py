@@ -25,6 +25,7 @@ _LEAST_EDGES_A_ROW = 16
 # With more columns, distances come from a matrix product.
 _MAX_LOOP_COLUMNS = 8
 _INFINITY_BITS = 0x7FF0 << 48
+_NO_LABELS = (np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
 class Coupling(NamedTuple):
@@ -65,6 +66,7 @@ def couple(
     log_odds: Floats,
     degrees: float,
     unpaired: Floats | None = None,
+    labels: tuple[Pairing, Pairing] | None = None,
 ) -> Marginals:
     """Return the marginal probabilities over all partial pairings of A with B.
 
@@ -79,13 +81,16 @@ def couple(
         log_odds: the log weight of an exact pair with each row of B; -inf leaves the row out.
         degrees: the noise's degrees of freedom.
         unpaired: a first guess at the probability that each row of B has no partner.
+        labels: the label of each row of A and of B, if only equal labels may pair.
     """
     if unpaired is None:
         unpaired = np.full(len(B), 0.01)
     products = A @ B.T if A.shape[1] > _MAX_LOOP_COLUMNS else np.zeros((0, 0))
     room = min(len(B), max(_MAX_EDGES // len(A), _LEAST_EDGES_A_ROW))
     Bt = np.ascontiguousarray(B.T)
-    starts, columns, squares, logs = _edges(A, variances, Bt, products, log_odds, degrees, room)
+    starts, columns, squares, logs = _edges(
+        A, variances, Bt, products, log_odds, degrees, room, labels or _NO_LABELS
+    )
     probabilities, log_weights, log_total, unpaired = _propagate(starts, columns, logs, unpaired)
     coupling = Coupling(starts, columns, squares, probabilities)
     return Marginals(coupling, log_weights, log_total, unpaired)
@@ -100,12 +105,14 @@ def _edges(
     log_odds: Floats,
     degrees: float,
     room: int,
+    labels: tuple[Pairing, Pairing],
 ) -> tuple[Pairing, NDArray[np.uint32], Floats, Floats]:
     """Find at most `room` pairs for each row, with their squared distances and log weights.
 
     `Bt` is the transpose of B, and `products` is either `A @ Bt` or empty.
     """
     p, n = Bt.shape
+    labels_a, labels_b = labels
     starts = np.zeros(len(A) + 1, np.int64)
     columns = np.empty(len(A) * room + 1, np.uint32)
     squares = np.empty(len(columns))
@@ -142,6 +149,8 @@ def _edges(
                 strip = Bt[d, low:high]
                 for i in range(high - low):
                     row[i] = (row[i] if d else 0.0) + (x - strip[i]) ** 2
+        for i in range(high - low if len(labels_a) else 0):
+            row[i] = row[i] if labels_a[j] == labels_b[low + i] else np.inf
 
         # The least is found among the bit patterns, because a float minimum does not vectorise.
         bits = row.view(np.int64)

@@ -20,8 +20,11 @@ def robust_frame(points: Floats) -> Frame:
     """Return the frame of the mean and covariance of all rows but the far ones.
 
     This is an M-estimate (Maronna 1976). The weighted mean and covariance, and the weights
-    `taper(white rows)`, are computed in turn until the weights settle.
+    `taper(white rows)`, are computed in turn until the weights settle. An axis that is no longer
+    than the rounding error of the points' type is flat.
     """
+    precision = 4.5 * float(np.finfo(points.dtype).eps)
+    points = points.astype(np.float64, copy=False)
     median = _quantile(points, 0.5)
     shifted = points - median
     # A column is scaled by its bulk, so that neither its unit nor a far row can make it look flat.
@@ -31,7 +34,7 @@ def robust_frame(points: Floats) -> Frame:
     varies = deviations.max(axis=0) > 1e-15 * np.abs(median)
     divisors = np.where(varies, scales, np.inf)
     scaled = shifted / divisors
-    rounding = 1e-15 * np.max(np.abs(median[varies]) / scales[varies], initial=0)
+    rounding = precision * np.max(1 + np.abs(median[varies]) / scales[varies], initial=0)
     frame, weights = _reweighted_frame(scaled, _FLAT + rounding)
 
     # Turn the white axes onto the principal axes in the caller's units.

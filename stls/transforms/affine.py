@@ -47,7 +47,8 @@ def _total_least_squares(moments: Moments, count: float) -> Floats:
     whitener_y = matrix_power(moments.yy + ridge, -0.5)
     analysis = CanonicalCorrelation(whitener_x, moments.xy, whitener_y)
     sign = moments.frames.required_sign
-    if not sign and count * analysis.weakest() ** 2 < _SIGNIFICANT_Z**2:
+    squared = analysis.weakest() ** 2
+    if not sign and count * squared < _SIGNIFICANT_Z**2 * (1 - squared):
         # The weakest axis is noise, so nothing speaks for a mirror.
         sign = moments.frames.unmirrored_sign
     return analysis.total_least_squares(sign)

@@ -20,6 +20,20 @@ class EmbeddingInitializer(Initializer[EmbeddingSets]):
     sets_class = EmbeddingSets
 
 
+class Guess(EmbeddingInitializer):
+    """Take the linear map that is nearest to the caller's guess."""
+
+    name = "the guess"
+    needs_whole_shape = False
+
+    def propose(
+        self, sets: EmbeddingSets, rng: np.random.Generator, effort: int
+    ) -> Iterator[Start]:
+        if effort == 0 and sets.guessed is not None:
+            R = np.linalg.lstsq(sets.X, sets.guessed - sets.guessed.mean(axis=0))[0]
+            yield Start(R / (np.abs(R).max() or 1))
+
+
 class Identity(EmbeddingInitializer):
     """Leave the caller's axes as they are, for a model and a slightly changed copy of it."""
 
@@ -102,4 +116,4 @@ class SimilarityProfiles(EmbeddingInitializer):
             yield anneal(sets, affinity, view)
 
 
-INITIALIZERS = (Identity(), AnnealedFeatures(), SimilarityProfiles())
+INITIALIZERS = (Guess(), Identity(), AnnealedFeatures(), SimilarityProfiles())

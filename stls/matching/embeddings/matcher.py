@@ -105,6 +105,7 @@ class EmbeddingMatcher:
             known_x=sets.known_x[guides],
             known_y=sets.known_y[guides],
             frames=sets.frames,
+            guessed=sets.guessed,
             config=config,
             held_out=held_out,
             known_partners=known_partners,

@@ -71,16 +71,18 @@ class PointCandidate(Candidate):
             matrix = np.linalg.lstsq(weighted @ design, weighted @ self.estimate.fitted)[0]
         return Start(matrix[:-1], matrix[-1], self.noise.covariance)
 
-    def start_on_whole(self) -> Start:
-        """Return this candidate, which may be about a part of the sets, as a start on the whole."""
+    def start_on(self, whole: PointSets) -> Start:
+        """Return this candidate, which is about a part of the sets, as a start on the whole."""
         zoom = self.sets.zoom
-        return Start(self.affine.R, self.affine.offset / zoom, self.noise.covariance / zoom**2)
+        moved = None if self.family.linear else self.estimate.map(zoom * whole.X) / zoom
+        spread = self.noise.covariance / zoom**2
+        return Start(self.affine.R, self.affine.offset / zoom, spread, moved=moved)
 
     @cached_property
     def closeness(self) -> Closeness:
-        X = self.estimate.predicted[self.overlap] @ self.noise.whitener
-        Y = self.sets.Y[self.overlap_y] @ self.noise.whitener
-        return closeness(X, Y)
+        whitener = self.noise.whitener
+        X, Y = self.sets.apart_by_label(self.estimate.predicted @ whitener, self.sets.Y @ whitener)
+        return closeness(X[self.overlap], Y[self.overlap_y])
 
     @cached_property
     def mirrored(self) -> bool | None:
@@ -90,6 +92,13 @@ class PointCandidate(Candidate):
     def evidence_error(self) -> float:
         """Two nats, and 1% of the Occam penalty, which is only that accurate."""
         return 2 + abs(self.estimate.occam_penalty) / 100
+
+    @property
+    def gap_to_guess(self) -> float:
+        if self.sets.guessed is None:
+            return 0
+        gaps = np.linalg.norm(self.estimate.fitted - self.sets.guessed, axis=1)
+        return float(np.average(gaps, weights=self.paired + 1e-100))
 
     @property
     def merit(self) -> float:
@@ -108,7 +117,10 @@ class PointCandidate(Candidate):
     @property
     def relative_error(self) -> float:
         degrees_of_freedom = max(self.n_pairs * (1 - self.estimate.influence), 1)
-        return float(np.sqrt(self.noise.covariance.trace() / degrees_of_freedom))
+        # An axis counts by its length, since one that is all noise hardly moves any row.
+        weights = self.sets.frames.second.lengths**2
+        variance = self.noise.covariance.diagonal() @ weights / weights.mean()
+        return float(np.sqrt(variance / degrees_of_freedom))
 
     def is_contained_in(self, other: "PointCandidate") -> bool:
         """Whether the other has nearly all of these pairs, or lies well within the noise."""

@@ -9,6 +9,7 @@ Every pairing with the expected number k of pairs is equally likely a priori, so
 
     evidence = log(the mean over those pairings of the product of their L)
                - 2 log(1 + min(n1, n2) - k)                  the prior on k
+               - the evidence that any labels give by themselves
                - the map's Occam penalty
                - p (p + 1) / 4 * log(1 + k / p)              the noise's Occam penalty
                - 3 softness k sqrt((1 - v2 / n2) / v2)       the error of v2 / n2
@@ -16,7 +17,7 @@ Every pairing with the expected number k of pairs is equally likely a priori, so
                + the log likelihood ratios of any known pairs.
 """
 
-from math import lgamma, log, log1p, sqrt
+from math import log, log1p, sqrt
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from ...numerics.noise import Noise
 from .background import standard_normal_log_density
 from .candidate import PointCandidate
 from .estimate import Estimate
+from .labelled import log_pairings
 from .pair_sums import PairSums, sum_pairs
 from .sets import PointSets
 
@@ -65,7 +67,7 @@ def e_step(
     v2 = max(int(np.count_nonzero(overlap_y)), 1)
 
     prior = log_odds_of_a_pair(v1, v2, _prior_paired_share(estimate, last) * min(v1, v2))
-    log_odds += prior + log(v2 / len(sets.Y)) + noise.log_peak - sets.log_density
+    log_odds += prior + log(v2 / len(sets.Y)) + noise.log_peak - sets.log_background
     marginals = couple(
         estimate.predicted @ noise.whitener,
         variances,
@@ -73,6 +75,7 @@ def e_step(
         log_odds,
         noise.degrees,
         last.unpaired if last else None,
+        sets.labels,
     )
     sums = sum_pairs(sets.Y, marginals.coupling, variances, noise.degrees)
 
@@ -109,12 +112,6 @@ def log_odds_of_a_pair(n1: float, n2: float, pairs: float) -> float:
     return log(max(pairs, 0.1) / ((n1 - pairs + 1) * (n2 - pairs + 1)))
 
 
-def log_pairings(n1: float, n2: float, pairs: float) -> float:
-    """Return the log of the number of ways to make this many pairs."""
-    ordered = lgamma(n1 + 1) - lgamma(n1 - pairs + 1) + lgamma(n2 + 1) - lgamma(n2 - pairs + 1)
-    return ordered - lgamma(pairs + 1)
-
-
 def log_prior_of_unpaired(count: float) -> float:
     """Return the log prior that this many rows lack a partner, which favours few."""
     return -2 * log1p(count)
@@ -133,7 +130,7 @@ def _penalised(
 ) -> float:
     """Add the priors and the Occam penalties to the log of the mean likelihood ratio."""
     p = sets.rank
-    evidence += log_prior_of_unpaired(sets.fewer_rows - k)
+    evidence += log_prior_of_unpaired(sets.fewer_rows - k) - k * sets.label_evidence
     evidence -= estimate.occam_penalty + p * (p + 1) / 4 * log1p(k / p)
     # v2 / n2 is only an estimate, and a map that no hard pairs hold can move to where it is high.
     evidence -= 3 * sums.softness * k * sqrt((1 - v2 / len(sets.Y)) / v2)

@@ -11,6 +11,7 @@ import numpy as np
 from ...numerics.noise import Noise
 from ...transforms import Family
 from ..starts import Start
+from .both_ways import in_both_directions
 from .candidate import PointCandidate
 from .e_step import e_step
 from .estimate import Estimate
@@ -68,4 +69,4 @@ def refine(
         if idle_steps == 2 or settled or state.n_pairs < 2 or sets.crowded(variance):
             break
     assert best
-    return best
+    return in_both_directions(best)

@@ -44,7 +44,7 @@ class PointMatcher:
         self.axes = axes
         self.request = request
         self.white = WhiteInput.of(request, axes, np.float64)
-        self.sets = PointSets(**vars(self.white.sets), config=config)
+        self.sets = PointSets(**vars(self.white.sets), config=config, family=request.family)
 
     def search(self, rng: np.random.Generator) -> list[PointCandidate]:
         """Return the distinct candidates found, the best first."""
@@ -55,10 +55,19 @@ class PointMatcher:
         winner = selection.winner
         known = self.white.known
         odds = Odds.of(winner, self.sets)
+        known_rows = self.white.known_rows
+        contradicted = known_rows[odds.contradicts(known_rows, known[known_rows])]
+        contradicted = contradicted if winner.significant else contradicted[:0]
         pairing = likeliest_pairing(odds, known, winner.coverage, rng)
-        odds = odds.refitted(pairing, winner.family)
+        fitted_pairing = pairing
+        if len(contradicted):
+            # These pairs are kept in the answer, but must not take rows away from the fit.
+            trusted = known.copy()
+            trusted[contradicted] = -1
+            fitted_pairing = likeliest_pairing(odds, trusted, winner.coverage, rng)
+        odds = odds.refitted(fitted_pairing, winner.family)
         final = winner.family.final_map(
-            self.sets.domain, odds.sums(pairing), odds.estimate.map, odds.estimate.fitted
+            self.sets.domain, odds.sums(fitted_pairing), odds.estimate.map, odds.estimate.fitted
         )
 
         self.request.progress("weighing each pair")
@@ -68,13 +77,11 @@ class PointMatcher:
         if left_axes_out and can_fit(winner.family):
             final = self._on_all_axes(pairing, posterior.probabilities)
 
-        known_rows = self.white.known_rows
-        contradicted = odds.contradicts(known_rows, known[known_rows]) & winner.significant
         confidence = posterior.probabilities * selection.map_probabilities(self.sets, pairing)
         return Solution(
             pairing=self.white.callers_pairing(pairing),
             confidence=self.white.callers_order(confidence),
-            contradicted=self.white.callers_rows(known_rows[contradicted]),
+            contradicted=self.white.callers_rows(contradicted),
             final=final,
             noise=sigma,
         )

@@ -5,7 +5,7 @@ stand, which forecasts its merit but for a constant:
 
     forecast = -k (log det(residual covariance) / 2 + p * influence) - Occam penalty - handicap.
 
-Only the family with the best forecast is refined.
+Of the linear families, only the one with the best forecast is refined.
 """
 
 import numpy as np
@@ -24,33 +24,34 @@ from .sets import PointSets
 _FLATTERY = 10
 
 
-def first_family(sets: PointSets, start: Start, requested: Family | None) -> Family:
+def first_family(sets: PointSets, start: Start) -> Family:
     """Return the family in which a start is refined first.
 
     A local start must be free to bend, or a warp would stop its growth.
     """
-    if requested and requested.linear:
-        return requested
+    if sets.family and sets.family.linear:
+        return sets.family
     if sets.spatial and (start.local or start.moved is not None):
         return SMOOTH
     return AFFINE
 
 
-def in_best_family(candidate: PointCandidate, requested: Family | None) -> PointCandidate:
+def in_best_family(candidate: PointCandidate) -> PointCandidate:
     """Return the candidate refined in the family that the caller names, or else in the best one."""
+    requested = candidate.sets.family
     if requested:
         return candidate if candidate.family is requested else refine(candidate, requested)
     freest = _with_a_warp_tried(candidate)
     own_forecast = _forecast(freest, freest.estimate)
     allowed = [each for each in FAMILIES.values() if each.suits(candidate.sets.frames)]
     forecasts = {each: _refitted_forecast(freest, each) for each in allowed if each.linear}
-    if freest.family.local and max(forecasts.values()) < own_forecast + CONVINCING:
-        # The map bends, but perhaps in a simpler way than a spline.
-        curved = [each for each in allowed if not each.linear and each is not freest.family]
-        forecasts |= {each: _refitted_forecast(freest, each) for each in curved}
-
     family = max(forecasts, key=forecasts.__getitem__)
     results = [candidate, freest]
+    if freest.family.local and forecasts[family] < own_forecast + CONVINCING:
+        # The map bends. A simpler bend may reach rows at which the spline went astray, and no
+        # forecast from the spline's own pairs would show that.
+        curved = [each for each in allowed if not each.linear and each is not freest.family]
+        results += [refine(freest, each) for each in curved]
     may_win = forecasts[family] > own_forecast - _FLATTERY
     if may_win and family is not freest.family:
         results.append(refine(freest, family))

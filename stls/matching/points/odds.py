@@ -39,9 +39,10 @@ class Odds:
         self.estimate = estimate
         self.noise = noise
         self.prior = prior
-        self.X = estimate.predicted @ noise.whitener
-        self.Y = sets.Y @ noise.whitener
-        self._crowding = np.logaddexp(0, np.log(len(sets.X)) + sets.log_density - noise.log_peak)
+        self.X, self.Y = sets.apart_by_label(
+            estimate.predicted @ noise.whitener, sets.Y @ noise.whitener
+        )
+        self._crowding = np.logaddexp(0, np.log(len(sets.X)) + sets.log_background - noise.log_peak)
 
     @classmethod
     def of(cls, candidate: PointCandidate, sets: PointSets) -> "Odds":
@@ -49,10 +50,8 @@ class Odds:
         estimate = candidate.estimate
         noise = candidate.noise
         if candidate.sets is not sets:
-            zoom = candidate.sets.zoom
-            moved = estimate.map(zoom * sets.X) / zoom
-            estimate = Estimate.of(candidate.start_on_whole()._replace(moved=moved), sets.X)
-            noise = noise.scaled(zoom**-2)
+            estimate = Estimate.of(candidate.start_on(sets), sets.X)
+            noise = noise.scaled(candidate.sets.zoom**-2)
         v1 = max(candidate.overlap.mean() * len(sets.X), 1)
         v2 = max(candidate.overlap_y.mean() * len(sets.Y), 1)
         prior = log_odds_of_a_pair(v1, v2, candidate.paired_share * min(v1, v2))
@@ -66,7 +65,10 @@ class Odds:
         """Return the log likelihood ratio of each pair."""
         residuals = self.sets.Y[rows] - self.estimate.predicted[partners]
         densities = self.noise.log_density(residuals, self.estimate.predictive_variances[partners])
-        return densities - self.sets.log_density[rows]
+        if self.sets.labels:
+            labels_x, labels_y = self.sets.labels
+            densities[labels_x[partners] != labels_y[rows]] = -np.inf
+        return densities - self.sets.log_background[rows]
 
     def inlier_probabilities(self, rows: Pairing, partners: Pairing) -> Floats:
         """Return the probability that each pair is no pair of outliers."""

@@ -10,7 +10,8 @@ from ...numerics.auction import auction
 from ...numerics.neighbours import nearest
 from ...numerics.noise import decay
 from ..candidate import CONVINCING, NEARLY_ALL
-from .e_step import log_pairings, log_prior_of_unpaired
+from .e_step import log_prior_of_unpaired
+from .labelled import log_pairings
 from .odds import Odds
 
 # In each round of the auction, a row bids for this many of its nearest rows.
@@ -25,8 +26,8 @@ def likeliest_pairing(
 ) -> Pairing:
     """Return the likeliest pairing that keeps the known pairs.
 
-    If the sets are of one size and the winner pairs nearly all rows, every row is paired, unless
-    leaving some out is convincingly better.
+    If unlabelled sets are of one size and the winner pairs nearly all rows, every row is paired,
+    unless leaving some out is convincingly better.
 
     Args:
         odds: the winning map.
@@ -35,7 +36,7 @@ def likeliest_pairing(
         rng: for breaking ties among repeated rows.
     """
     n = len(odds.Y)
-    if len(odds.X) != n or coverage <= NEARLY_ALL:
+    if len(odds.X) != n or coverage <= NEARLY_ALL or odds.sets.labels:
         return _partial_pairing(odds, known, rng)
     rows = np.flatnonzero(known < 0)
     columns = spare(known, n)

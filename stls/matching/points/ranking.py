@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ...numerics.noise import Noise
-from ...transforms import Family
 from ..candidate import CONVINCING, NEARLY_ALL
 from ..ranking import Ranking
 from ..starts import Start
@@ -31,15 +30,10 @@ _BLURRED_BY_NOISE = 25
 
 
 class PointRanking(Ranking[PointSets, PointCandidate]):
-    """Refines starts by EM.
+    """Refines starts by EM."""
 
-    Attributes:
-        family: the family that the caller names, or None for any.
-    """
-
-    def __init__(self, sets: PointSets, family: Family | None) -> None:
+    def __init__(self, sets: PointSets) -> None:
         super().__init__(sets)
-        self.family = family
         self._settled: set[PointCandidate] = set()
 
     @property
@@ -57,7 +51,7 @@ class PointRanking(Ranking[PointSets, PointCandidate]):
         return [self.best, *others]
 
     def refine(self, start: Start) -> PointCandidate:
-        family = first_family(self.sets, start, self.family)
+        family = first_family(self.sets, start)
         return em.refine(em.begin(self.sets, start), family, self.candidates)
 
     def worthwhile(self, starts: Iterable[Start], effort: int) -> Iterator[Start]:
@@ -80,12 +74,12 @@ class PointRanking(Ranking[PointSets, PointCandidate]):
     def settle(self) -> None:
         """Give each contender its best family. If the caller names one, all must be of it."""
         while True:
-            wanted = self.candidates if self.family else self.contenders
+            wanted = self.candidates if self.sets.family else self.contenders
             pending = [each for each in wanted if each not in self._settled]
             if not pending:
                 return
             self.candidates.remove(pending[0])
-            settled = in_best_family(pending[0], self.family)
+            settled = in_best_family(pending[0])
             logger.info("after the choice of family, a contender has %s", settled)
             self._settled.add(settled)
             self.add(settled)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...transforms import AFFINE
 from ..ranking import sort_key
 from ..request import Request
 from ..starts import Source, Start
 from .candidate import PointCandidate
+from .guess import starts_near_guess
 from .ranking import PointRanking
 from .rivals import RIVALS
 from .sets import PointSets
@@ -22,20 +22,33 @@ _SHORT_AXIS = 1 / 3
 
 def search(sets: PointSets, request: Request, rng: np.random.Generator) -> list[PointCandidate]:
     """Return the candidates, the best first. If the sets are crowded, they are about a part."""
-    whole = PointRanking(sets, request.family)
-    rankings = [PointRanking(part, request.family) for part in subsamples(sets, rng)]
-    rankings.insert(1, whole)
+    whole = PointRanking(sets)
+    near_guess = _refined_guess(whole, rng)
+    rankings = [PointRanking(part) for part in subsamples(sets, rng)]
+    # Subsamples of a small overlap share few rows, so a guess that works puts the whole first.
+    rankings.insert(0 if whole.can_stop(0) else 1, whole)
     ranking = _run_passes(rankings, request, rng)
     if ranking is not whole:
         # Only all rows together can tell a pattern's symmetries apart.
-        starts = [each.start_on_whole() for each in ranking.contenders]
+        starts = [each.start_on(sets) for each in ranking.contenders]
         whole.consider(starts, "the maps of a subsample")
         if whole.candidates and whole.best.significant:
             ranking = whole
             ranking.draw(request.starts, rng, 0)
     request.progress("looking for rival maps")
     ranking.challenge(RIVALS, rng)
+    if near_guess and not (ranking.candidates and ranking.best.significant):
+        # If nothing beats chance, the guess is the best that is known.
+        return near_guess
     return ranking.candidates
+
+
+def _refined_guess(ranking: PointRanking, rng: np.random.Generator) -> list[PointCandidate]:
+    """Give a ranking the starts near the caller's guess, and return what they lead to."""
+    for starts in starts_near_guess(ranking.sets, rng):
+        ranking.consider(starts, "the guess", effort=1)
+    ranking.settle()
+    return list(ranking.candidates)
 
 
 def _run_passes(
@@ -73,7 +86,7 @@ def _by_leading_axes(
     beam: list[PointCandidate] = []
     axes = 1
     while axes < sets.rank:
-        ranking = PointRanking(sets.leading(axes), AFFINE)
+        ranking = PointRanking(sets.leading(axes))
         ranking.consider([_padded(each, axes) for each in beam], "the maps of fewer axes")
         if not ranking.can_stop(0):
             ranking.draw(sources, rng, effort)

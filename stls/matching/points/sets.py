@@ -8,9 +8,10 @@ import numpy as np
 from ...checks import Floats, Mask, Pairing
 from ...numerics import neighbours
 from ...numerics.whitening import taper
+from ...transforms import AFFINE, Family
 from ...transforms.family import Domain
 from ..sets import LARGEST_IN_A_PART, Sets
-from . import contours
+from . import contours, labelled
 from .background import Hull, background_log_density, hull_of
 from .config import PointConfig
 
@@ -26,10 +27,12 @@ class PointSets(Sets):
 
     Attributes:
         config: the matcher's settings.
+        family: the family that the caller names, or None for any.
         zoom: how far all rows were enlarged, if these are a part of the sets.
     """
 
     config: PointConfig
+    family: Family | None = None
     zoom: float = 1
 
     @property
@@ -73,6 +76,23 @@ class PointSets(Sets):
         return background_log_density(self.Y)
 
     @cached_property
+    def log_density_x(self) -> Floats:
+        """The same for each row of X."""
+        return background_log_density(self.X)
+
+    @cached_property
+    def log_background(self) -> Floats:
+        """The log density of each row of Y, together with its label, if it has no partner."""
+        if self.labels is None:
+            return self.log_density
+        return self.log_density + labelled.log_shares(self.labels[1])
+
+    @cached_property
+    def label_evidence(self) -> float:
+        """The evidence for each pair that the labels give by themselves, whatever the map."""
+        return labelled.evidence_of_a_pair(*self.labels) if self.labels else 0
+
+    @cached_property
     def hull(self) -> Hull:
         """The region that Y covers."""
         return hull_of(self.Y)
@@ -100,11 +120,12 @@ class PointSets(Sets):
             Y=np.clip(zoom * self.Y, -LARGEST_IN_A_PART, LARGEST_IN_A_PART),
             known_x=zoom * self.known_x,
             known_y=zoom * self.known_y,
+            guessed=None if self.guessed is None else zoom * self.guessed,
             zoom=zoom * self.zoom,
         )
 
     def leading(self, rank: int) -> "PointSets":
-        """Return the longest axes alone. On them it cannot be told whether a map mirrors."""
+        """Return the longest axes alone. On them a map is affine, and may or may not mirror."""
         return replace(
             self,
             X=np.ascontiguousarray(self.X[:, :rank]),
@@ -112,4 +133,6 @@ class PointSets(Sets):
             known_x=np.ascontiguousarray(self.known_x[:, :rank]),
             known_y=np.ascontiguousarray(self.known_y[:, :rank]),
             frames=replace(self.frames.leading(rank), mirror=None),
+            guessed=None if self.guessed is None else self.guessed[:, :rank],
+            family=AFFINE,
         )
