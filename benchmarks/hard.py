@@ -83,18 +83,16 @@ def exact_symmetry(rng, n=60, p=2, order=1):
     return A, rng.permutation(A) + 3, np.full(len(A), -1)
 
 
-def two_skulls(rng, n=40):
+def two_skulls(rng, n=40, noise=0.01, asymmetry=0.05):
     """Landmarks of two individuals, each nearly symmetric in its own way."""
     half = rng.standard_normal((2 * n // 5, 3)) * [0.7, 1.3, 1]
     half[:, 0] = np.abs(half[:, 0]) + 0.15
     middle = rng.standard_normal((n - 2 * len(half), 3)) * [0, 1.3, 1]
     shapes = []
     for _ in range(2):
-        own = half + rng.normal(0, 0.05, half.shape)
-        whole = np.vstack(
-            [own, own * [-1, 1, 1], middle + rng.normal(0, 0.05, middle.shape) * [0, 1, 1]]
-        )
-        shapes.append(bent(rng, whole, 0.02) + rng.normal(0, 0.01, whole.shape))
+        own = half + rng.normal(0, noise, half.shape)
+        whole = np.vstack([own, own * [-1, 1, 1], middle])
+        shapes.append(bent(rng, whole, asymmetry) + rng.normal(0, noise / 2, whole.shape))
     return observed(rng, *shapes)
 
 

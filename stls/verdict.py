@@ -18,6 +18,8 @@ class Verdict(StrEnum):
     """A second map explains many of the rows that this one leaves unpaired."""
     SHAPE_ONLY = "shape_only"
     """The map lines up the two shapes, but not their rows."""
+    PARTIAL = "partial"
+    """The map fits only a part of the region where it makes the sets overlap."""
     WRONG_FAMILY = "wrong_family"
     """The pairs need a map of another family, or with another mirroring, than was asked for."""
     IMPRECISE = "imprecise"
@@ -54,6 +56,10 @@ _SENTENCES = {
     ),
     Verdict.SHAPE_ONLY: (
         "the shapes line up, but the rows lie no closer than in two unrelated samples"
+    ),
+    Verdict.PARTIAL: (
+        "the map fits only a part of the overlap; give known pairs or a guess for the rest, or keep"
+        " just that part"
     ),
     Verdict.WRONG_FAMILY: (
         "the rows pair up, but not under a map of the family and mirroring that were asked for"

@@ -90,6 +90,16 @@ class Candidate(ABC):
         return self.evidence
 
     @property
+    def fits_throughout(self) -> bool:
+        """Whether no large part of the overlap is explained far worse than the rest."""
+        return True
+
+    @property
+    def family_penalty(self) -> float:
+        """What its evidence pays for the parameters of a linear family, in nats."""
+        return 0
+
+    @property
     def gap_to_guess(self) -> float:
         """How far its pairs lie from where the caller's guess puts them, or 0 without a guess."""
         return 0

@@ -28,6 +28,8 @@ def judge(selection: Selection[Any], solution: Solution, n_known: int) -> Verdic
         return Verdict.AMBIGUOUS
     if not winner.significant:
         return Verdict.SHAPE_ONLY
+    if not winner.fits_throughout:
+        return Verdict.PARTIAL
     if not solution.fits_family:
         return Verdict.WRONG_FAMILY
     if (winner.relative_error or 0) > _MAX_RELATIVE_ERROR:

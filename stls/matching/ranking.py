@@ -19,7 +19,7 @@ _SHAPE_ONLY_DISCOUNT = 3
 # The search stops after its first pass only if the closeness test gives this z.
 _FIRST_PASS_Z = 3.5
 # With this z, or this share of the rows close, the closeness test leaves no doubt.
-OVERWHELMING_Z = 5
+_OVERWHELMING_Z = 5
 _OVERWHELMING_SHARE = 0.9
 
 
@@ -122,7 +122,7 @@ class Ranking(ABC, Generic[S, C]):
         closeness = self.best.closeness
         if effort == 0 and closeness.z <= _FIRST_PASS_Z:
             return False
-        overwhelming = closeness.share > _OVERWHELMING_SHARE or closeness.z > OVERWHELMING_Z
+        overwhelming = closeness.share > _OVERWHELMING_SHARE or closeness.z > _OVERWHELMING_Z
         return overwhelming or self.confirmations > 0
 
     def is_beyond_doubt(self) -> bool:

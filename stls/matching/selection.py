@@ -8,8 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..checks import Floats, Pairing
-from .candidate import CONVINCING, C, Candidate
-from .ranking import OVERWHELMING_Z
+from .candidate import C, Candidate
 from .sets import Sets
 
 logger = logging.getLogger(__name__)
@@ -68,7 +67,7 @@ def select(ranked: list[C]) -> Selection[C]:
     """
     best = ranked[0]
     others = [each for each in ranked[1:] if each.allowed]
-    if best.significant and best.closeness.z > OVERWHELMING_Z:
+    if best.significant:
         others = [each for each in others if each.significant]
     open_ties, open_motions = _open_maps(best, others)
     open_maps = [*open_ties, *open_motions]
@@ -115,17 +114,15 @@ def lead(one: C, other: C) -> float:
 
         lead = gap in evidence / (3 * sqrt(m) * std(d) + the error of the evidence).
 
-    Rows outside either overlap cannot add to the gap. About twice the other's evidence is also
-    decisive, whatever the rows say.
+    Two things cannot add to the gap. One is the rows outside either overlap. The other is a simpler
+    linear family: of a symmetric set's maps, one may be a mere shift just by how the set was saved.
     """
     differences = one.row_evidence - other.row_evidence
     shared = one.overlap & other.overlap
     gap = one.evidence - other.evidence
+    gap -= max(differences[~shared].sum(), 0) + max(other.family_penalty - one.family_penalty, 0)
     error = np.sqrt(np.count_nonzero(shared)) * differences[shared].std() if shared.any() else 0
-    decisive_gap = _DECISIVE_Z * error + one.evidence_error
-    by_rows = min(gap, gap - differences[~shared].sum()) / decisive_gap
-    by_doubling = gap / (abs(one.evidence) / 2 + CONVINCING)
-    return float(max(by_rows, by_doubling))
+    return float(gap / (_DECISIVE_Z * error + one.evidence_error))
 
 
 def _preferred_tie(ties: list[C], best: C) -> list[C]:

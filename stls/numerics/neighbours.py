@@ -41,6 +41,13 @@ def nearest(A: Floats, B: Floats, k: int) -> tuple[Pairing, Floats]:
     return rows.reshape(len(A), k), distances.reshape(len(A), k) ** 2
 
 
+def mutual_nearest(A: Floats, B: Floats) -> tuple[Pairing, Pairing]:
+    """Return the rows of A and the rows of B that are each other's nearest."""
+    in_b = nearest(A, B, 1)[0][:, 0]
+    rows = np.flatnonzero(nearest(B, A, 1)[0][in_b, 0] == np.arange(len(A)))
+    return rows, in_b[rows]
+
+
 def squared_spacing(points: Floats, k: int) -> Floats:
     """Return the squared distance from each point to its k-th nearest. Repeats count once."""
     cloud = distinct(points)

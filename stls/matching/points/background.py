@@ -55,13 +55,13 @@ def standard_normal_log_density(rows: Floats) -> Floats:
 
 def hull_of(Y: Floats) -> Hull:
     """Return the polytope around the rows of Y."""
-    directions = _directions(Y.shape[1])
+    directions = directions_in(Y.shape[1])
     heights = directions @ Y.T
     return Hull(directions, heights, heights.max(axis=1))
 
 
 @cache
-def _directions(p: int) -> Floats:
+def directions_in(p: int) -> Floats:
     """Return 16 directions in the plane, and 26 in space.
 
     In more axes nearly every row is on the hull, so there are none, and nothing lies outside it.

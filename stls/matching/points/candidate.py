@@ -13,6 +13,7 @@ from ..candidate import CONVINCING, Candidate, Closeness
 from ..starts import Start
 from .closeness import closeness
 from .estimate import Estimate
+from .evenness import fits_throughout
 from .pair_sums import PairSums
 from .sets import PointSets
 
@@ -90,8 +91,22 @@ class PointCandidate(Candidate):
 
     @property
     def evidence_error(self) -> float:
-        """Two nats, and 1% of the Occam penalty, which is only that accurate."""
-        return 2 + abs(self.estimate.occam_penalty) / 100
+        return CONVINCING
+
+    @property
+    def family_penalty(self) -> float:
+        if not self.family.linear:
+            return 0
+        log_variances = np.log(self.estimate.predictive_variances[self.overlap])
+        by_predictions = self.sets.rank / 2 * self.paired[self.overlap] @ log_variances
+        return self.estimate.occam_penalty + by_predictions
+
+    @property
+    def fits_throughout(self) -> bool:
+        whitener = self.noise.whitener
+        moved = np.where(self.overlap[:, None], self.estimate.predicted, self.estimate.fitted)
+        X, Y = self.sets.apart_by_label(moved @ whitener, self.sets.Y @ whitener)
+        return fits_throughout(X, Y, self.sets.X, self.row_evidence > 0)
 
     @property
     def gap_to_guess(self) -> float:
@@ -139,9 +154,8 @@ class PointCandidate(Candidate):
         return self._row_distances(other) < _ROW_DISTANCE
 
     def is_simpler_than(self, other: "PointCandidate") -> bool:
-        """Whether the other ties only by bending at a high cost, as a slide along a contour can."""
-        extra_penalty = other.estimate.occam_penalty - self.estimate.occam_penalty
-        return self.family.linear and not other.family.linear and extra_penalty > 4 * CONVINCING
+        """Whether the other is a bend along a contour. Some bend can always slide along one."""
+        return self.sets.contour and self.family.linear and not other.family.linear
 
     def _row_distances(self, other: "PointCandidate") -> Floats:
         """Return the squared Mahalanobis distance between the maps at each row, for each axis."""

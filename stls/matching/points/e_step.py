@@ -27,8 +27,8 @@ from ...numerics.coupling import couple
 from ...numerics.noise import Noise
 from .background import standard_normal_log_density
 from .candidate import PointCandidate
+from .counting import log_pairings
 from .estimate import Estimate
-from .labelled import log_pairings
 from .pair_sums import PairSums, sum_pairs
 from .sets import PointSets
 

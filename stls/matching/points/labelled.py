@@ -1,15 +1,13 @@
-"""Count pairings, and find what labels add to the evidence.
+"""What labels add to the evidence.
 
 A row's label agrees with its partner's for certain, and with that of a random row by the label's
 share. So the likelihood ratio of a pair is divided by that share.
 """
 
-from typing import Any
-
 import numpy as np
-from scipy.special import gammaln
 
 from ...checks import Floats, Pairing
+from .counting import log_pairings
 
 
 def log_shares(labels: Pairing) -> Floats:
@@ -31,9 +29,3 @@ def evidence_of_a_pair(labels_x: Pairing, labels_y: Pairing) -> float:
     in_all = log_pairings(counts_x.sum(), counts_y.sum(), pairs.sum())
     ratios = pairs @ np.log(len(labels_y) / np.maximum(counts_y, 1))
     return float(max(within_labels - in_all + ratios, 0) / max(pairs.sum(), 1))
-
-
-def log_pairings(n1: Any, n2: Any, pairs: Any) -> Any:
-    """Return the log of the number of ways to make these many pairs."""
-    ordered = gammaln(n1 + 1) - gammaln(n1 - pairs + 1) + gammaln(n2 + 1) - gammaln(n2 - pairs + 1)
-    return ordered - gammaln(pairs + 1)

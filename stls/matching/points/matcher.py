@@ -24,6 +24,7 @@ from .pairing import likeliest_pairing
 from .posterior import sample_posterior
 from .search import search
 from .sets import PointSets
+from .stragglers import with_stragglers
 
 
 class PointMatcher:
@@ -77,7 +78,8 @@ class PointMatcher:
         if left_axes_out and can_fit(winner.family):
             final = self._on_all_axes(pairing, posterior.probabilities)
 
-        confidence = posterior.probabilities * selection.map_probabilities(self.sets, pairing)
+        pairing, probabilities = with_stragglers(odds, pairing, posterior.probabilities)
+        confidence = probabilities * selection.map_probabilities(self.sets, pairing)
         return Solution(
             pairing=self.white.callers_pairing(pairing),
             confidence=self.white.callers_order(confidence),

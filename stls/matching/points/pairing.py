@@ -10,8 +10,8 @@ from ...numerics.auction import auction
 from ...numerics.neighbours import nearest
 from ...numerics.noise import decay
 from ..candidate import CONVINCING, NEARLY_ALL
+from .counting import log_pairings
 from .e_step import log_prior_of_unpaired
-from .labelled import log_pairings
 from .odds import Odds
 
 # In each round of the auction, a row bids for this many of its nearest rows.

@@ -1,9 +1,10 @@
 """The search: draw starts and refine them until one map is clear, and then look for its rivals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..candidate import CONVINCING
 from ..ranking import sort_key
 from ..request import Request
 from ..starts import Source, Start
@@ -36,11 +37,27 @@ def search(sets: PointSets, request: Request, rng: np.random.Generator) -> list[
             ranking = whole
             ranking.draw(request.starts, rng, 0)
     request.progress("looking for rival maps")
+    ranking.consider(_merged(ranking.candidates), "merged maps")
+    ranking.settle()
     ranking.challenge(RIVALS, rng)
     if near_guess and not (ranking.candidates and ranking.best.significant):
         # If nothing beats chance, the guess is the best that is known.
         return near_guess
     return ranking.candidates
+
+
+def _merged(candidates: list[PointCandidate]) -> Iterator[Start]:
+    """Yield the best map joined with each other that shares pairs, and is better somewhere.
+
+    Each of two bent maps may have gone astray where the other holds.
+    """
+    for other in candidates[1:]:
+        best = candidates[0]
+        if best.sets.spatial and other.significant and other.agreement(best) > 0:
+            gains = (other.row_evidence - best.row_evidence)[best.sets.patches].sum(axis=1)
+            if gains.max() > CONVINCING:
+                moved = np.where(gains[:, None] > 0, other.estimate.fitted, best.estimate.fitted)
+                yield best.affine._replace(moved=moved)
 
 
 def _refined_guess(ranking: PointRanking, rng: np.random.Generator) -> list[PointCandidate]:
