@@ -15,6 +15,7 @@ from .hints import with_hints
 from .plan import STARTS, plan
 from .report import report
 from .request import checked_request
+from .sky import project
 from .starts import Source, Start
 
 __all__ = ["STARTS", "Start", "match"]
@@ -31,6 +32,7 @@ def match(
     known: ArrayLike | None = None,
     guess: Callable[[Floats], ArrayLike] | None = None,
     labels: tuple[ArrayLike, ArrayLike] | None = None,
+    sky: tuple[bool, bool] = (False, False),
     starts: Sequence[Source] = STARTS,
     progress: Callable[[str], object] = lambda stage: None,
 ) -> Fit:
@@ -50,6 +52,9 @@ def match(
         known: pairs known in advance, as (row of Y1, row of Y2). They are kept.
         guess: a rough map in the caller's units, as any function of points, such as a `Map`.
         labels: a label for each row of Y1, and one for each row of Y2. Only equal labels pair.
+        sky: whether each set is RA and Dec, in degrees. `guess`, `transform`, `map` and `rivals`
+            take and give the same. `R`, `offset`, `noise`, `family` and `mirror` refer to the
+            plane that touches the sky at that set's centre, in degrees to the east and north.
         starts: the sources of starts. Add your own with `[*STARTS, source]`.
         progress: called with a few words as each stage begins.
 
@@ -60,9 +65,10 @@ def match(
     """
     check_seed(seed)
     rng = np.random.default_rng(seed)
-    request = checked_request(Y1, Y2, family, mirror, known, starts, progress)
-    request = with_hints(request, guess, labels)
+    sets = project(Y1, Y2, sky)
+    request = checked_request(sets.Y1, sets.Y2, family, mirror, known, starts, progress)
+    request = with_hints(request, sets.planar_guess(guess), labels)
     matcher, selection = best_attempt(plan(request, method), rng)
     progress("pairing the rows")
     solution = matcher.finish(selection, rng)
-    return report(request, matcher, selection, solution)
+    return sets.on_sky(report(request, matcher, selection, solution))
