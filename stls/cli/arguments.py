@@ -108,6 +108,15 @@ def _match_arguments(match: ArgumentParser) -> None:
     ids = f"the id column, or none to number the rows{twice}"
     match.add_argument("--id", action="append", metavar="COLUMN", help=ids)
     match.add_argument("--columns", action="append", metavar="X,Y", help=f"the coordinates{twice}")
+    label = (
+        f"only rows that agree in this column may pair{twice}"
+        " (default: the elements of XYZ and PDB files; none switches that off)"
+    )
+    match.add_argument("--label", action="append", metavar="COLUMN", help=label)
+    guess = "a rough map: a saved .json, a matrix as text, or identity"
+    match.add_argument("--guess", type=_guess, metavar="FILE|identity", help=guess)
+    sky = "which files are RA and Dec, in degrees (default: by the names of their columns)"
+    match.add_argument("--sky", choices=["first", "second", "both", "none"], help=sky)
     method = "the matcher, such as points or embeddings (default: by the shape of the files)"
     match.add_argument("--method", default="auto", help=method)
     family = (
@@ -176,6 +185,10 @@ def _names(text: str) -> list[str]:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser()
+
+
+def _guess(text: str) -> Path | str:
+    return text if text == "identity" else _path(text)
 
 
 def _folder(text: str) -> Path:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..errors import InputError
 from . import cells
 from .names import AXIS, ID, INDEX
-from .table import Table
+from .table import Table, check_decoded
 
 # How a sheet, or ImageJ's Summarize, ends a table.
 SUMMARY = re.compile(r"(?im)^((grand )?totals?:?|sum|mean|average|mean\nsd\nmin\nmax)\Z")
@@ -16,7 +16,7 @@ SUMMARY = re.compile(r"(?im)^((grand )?totals?:?|sum|mean|average|mean\nsd\nmin\
 
 def labels(path: Path, table: Table, places: list[int]) -> list[int]:
     """Those of the columns that label rows, the best id first: names, then ids, then an index."""
-    own = [k for k in table.labels if k in places]
+    own = [k for k in table.id_columns if k in places]
     if table.axes:
         return own
     headers = {k: table.names[k] for k in places} if table.names else {}
@@ -35,6 +35,7 @@ def choose(path: Path, table: Table, labels: list[int], given: bool) -> int | No
     faults = []
     for k in labels:
         if not (fault := _fault(path, table, k)):
+            check_decoded(path, table, k)
             return k
         if given or (table.name(k).casefold() == "id" and not table.axes):
             faults.append(fault)

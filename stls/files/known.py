@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import InputError
 from . import cells, formats, text
@@ -13,13 +14,26 @@ _Rows = dict[str, list[str]]  # cells, by their place in the file
 _Lookup = dict[str, int]
 
 
-def read(path: Path, first: PointFile, second: PointFile) -> list[tuple[int, int]]:
-    """As row numbers. A table of pairs that `stls match` wrote will do."""
+class KnownPairs(NamedTuple):
+    """The pairs of a file, as row numbers.
+
+    Attributes:
+        skipped: the lines taken as titles or a header. One may be a pair with both ids mistyped.
+    """
+
+    pairs: list[tuple[int, int]]
+    skipped: list[str]
+
+
+def read(path: Path, first: PointFile, second: PointFile) -> KnownPairs:
+    """Read the pairs. A table of pairs that `stls match` wrote will do."""
     lookups = [_rows_by_id(file) for file in (first, second)]
     pairs: dict[tuple[int, int], None] = {}
     partners: list[dict[int, int]] = [{}, {}]
     every = lookups[0] | lookups[1]
-    for place, ids in _below_header(_rows(path, every), every).items():
+    lines = _rows(path, every)
+    body = _below_header(lines, every)
+    for place, ids in body.items():
         if len(ids) < 2:
             raise InputError(f"{path}, {place}: expected two ids")
         if "" in ids:  # an unpaired row
@@ -36,7 +50,12 @@ def read(path: Path, first: PointFile, second: PointFile) -> list[tuple[int, int
         raise InputError(
             f"{path} has no line with an id of {first.path}, then one of {second.path}"
         )
-    return list(pairs)
+    skipped = [
+        f"{place} ({', '.join(filter(None, row))})"
+        for place, row in lines.items()
+        if place not in body and not _is_our_header(row)
+    ]
+    return KnownPairs(list(pairs), skipped)
 
 
 def _rows_by_id(file: PointFile) -> _Lookup:
@@ -69,7 +88,8 @@ def _below_header(rows: _Rows, ids: _Lookup) -> _Rows:
     shapes, body = set(map(_shape, ids)), list(rows.items())
     start, columns, headed = 0, [0, 1], False
     for k, (_, row) in enumerate(body):
-        if {"row1", "row2"} <= {*(names := [cell.casefold() for cell in row])}:
+        if _is_our_header(row):
+            names = [cell.casefold() for cell in row]
             start, columns = k + 1, [names.index("row1"), names.index("row2")]
             break
         if shapes.intersection(map(_shape, row[:2])):
@@ -79,6 +99,10 @@ def _below_header(rows: _Rows, ids: _Lookup) -> _Rows:
     return {place: [row[k] for k in columns if k < len(row)] for place, row in body[start:]}
 
 
+def _is_our_header(row: list[str]) -> bool:
+    return {"row1", "row2"} <= {cell.casefold() for cell in row}
+
+
 def _shape(cell: str) -> str:
     """What is left of an id whose letter case or digits are mistyped."""
-    return re.sub(r"\d", "0", cell.casefold())
+    return "0" if cells.is_number(cell) else re.sub(r"\d", "0", cell.casefold())

@@ -1,5 +1,6 @@
 """The two sets before and after the map, with pairs coloured by confidence."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.linalg import eigh
 from ..checks import Floats
 from ..drawing import style
 from ..fit import Fit, spare
+from ..transforms.sky import SkyMap, TangentPlane
 from .points import PointFile
 
 _MAX_POINTS = 5000
@@ -21,8 +23,22 @@ _FIRST, _SECOND = "#E69F00", "#0072B2"
 
 
 def save(fit: Fit, first: PointFile, second: PointFile, path: Path) -> None:
+    if isinstance(fit.map, SkyMap):
+        first = _projected(first, fit.map.first)
+        second = _projected(second, fit.map.second)
+        fit = replace(fit, map=fit.map.planar)
     with style():
         _figure(fit, first, second).savefig(path, dpi=200)
+
+
+def _projected(file: PointFile, plane: TangentPlane | None) -> PointFile:
+    """Return a file on its tangent plane, where neither RA = 0 nor a pole tears the field."""
+    if not plane:
+        return file
+    return file._replace(
+        points=plane.project(file.points.astype(np.float64), str(file.path)),
+        names=[f"Degrees east of RA {plane.ra:.4f}", f"Degrees north of Dec {plane.dec:.4f}"],
+    )
 
 
 def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:

@@ -22,6 +22,11 @@ BREAK = "\r"  # parts the cells of a tokenised line: reading has turned every ot
 _SEPARATORS = {"\t": 2, ";": 1, "|": 1, ",": 1, " ": 0}
 _MAX_BYTES, _MAX_LINES = 2**29, MAX_ROWS + 10_000
 _MAX_CELL, _MAX_BREAKS = 100_000, 100  # the csv module refuses a much longer cell
+# A byte that is not UTF-8 is read as \xe9. It does no harm in a comment or a unit, and is refused
+# in a name.
+_ENCODING = "utf-8-sig"
+_ERRORS = "backslashreplace"
+STRAY_BYTE = r"\\x[89a-f][0-9a-f]"
 is_filled = re.compile(r'[^\s,;|"\x1a]').search
 
 
@@ -29,10 +34,15 @@ def is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def opened(path: Path, errors: str = "strict") -> TextIO:
+def opened(path: Path) -> TextIO:
     if is_gzip(path):
-        return gzip.open(path, "rt", encoding="utf-8-sig", errors=errors)
-    return path.open(encoding="utf-8-sig", errors=errors)
+        return gzip.open(path, "rt", encoding=_ENCODING, errors=_ERRORS)
+    return path.open(encoding=_ENCODING, errors=_ERRORS)
+
+
+def decoded(content: bytes) -> str:
+    """Return bytes as the text that `opened` would give, but with their line ends unchanged."""
+    return content.decode(_ENCODING, _ERRORS)
 
 
 def check_bytes(path: Path, size: int) -> None:
@@ -51,6 +61,11 @@ def _size(path: Path) -> int:
 def read_lines(path: Path, keep: Callable[[str], object] = is_filled) -> Lines:
     check_bytes(path, _size(path))
     with opened(path) as file:
+        if "\0" in file.readline(_MAX_CELL) + file.readline(_MAX_CELL):
+            raise InputError(
+                f"{path} is not UTF-8 text, nor a binary format that stls reads: save it as UTF-8"
+            )
+        file.seek(0)
         kept = ((k, line.rstrip("\n")) for k, line in enumerate(file, 1) if keep(line))
         lines = dict(islice(kept, _MAX_LINES))
     if len(lines) == _MAX_LINES:

@@ -12,7 +12,7 @@ from ..checks import Floats
 from ..errors import InputError
 from . import cells
 from .ids import SUMMARY
-from .table import Table
+from .table import Table, check_decoded
 
 _Mask = NDArray[np.bool_]
 
@@ -37,7 +37,7 @@ def column(path: Path, table: Table, k: int, as_text: bool = False) -> pd.Series
     With `as_text`, any column is a category.
     """
     if as_text or k in table.levels:
-        values = _category(table, k)
+        values = _category(path, table, k)
     else:
         _check_last_row(path, table)
         values = _natural(path, table, k)
@@ -75,7 +75,7 @@ def _parsed(path: Path, table: Table, k: int) -> ArrayLike:
         _refuse(path, table, k, infinite, "is infinite")
         advice = "write a plain number or NA, or take the column as a category"
         _refuse(path, table, k, present & ~numbers, f"is not a number; {advice}")
-    return _category(table, k)
+    return _category(path, table, k)
 
 
 def _words(stored: pa.Array) -> pa.Array:
@@ -91,7 +91,8 @@ def _is_measured(words: pa.Array) -> bool:
     return bool(quantities > _MAX_QUANTITIES and 2 * quantities > len(distinct))
 
 
-def _category(table: Table, k: int) -> pd.Categorical:
+def _category(path: Path, table: Table, k: int) -> pd.Categorical:
+    check_decoded(path, table, k)
     if k in table.levels:  # a level that the file declares is never missing, even if it is NA
         words = cells.as_ids(table.columns[k]).cast(pa.string())
         levels = cells.as_ids(table.levels[k]).cast(pa.string())

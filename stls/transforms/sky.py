@@ -13,6 +13,10 @@ from .map import Map
 MAX_RADIUS = 60
 
 
+class SkyError(InputError):
+    """A set cannot be taken as a field on the sky."""
+
+
 @dataclass(frozen=True)
 class TangentPlane:
     """The plane that touches the sky at one point, as in the TAN projection of FITS.
@@ -39,7 +43,7 @@ class TangentPlane:
         plane = cls(float(ra), float(dec), least_ra)
         angles = np.degrees(np.arccos(np.clip(vectors @ plane._axes[2], -1, 1)))
         if (angles > MAX_RADIUS).any():
-            raise InputError(
+            raise SkyError(
                 f"{name} is too wide to project: row {angles.argmax()} lies {angles.max():.0f}"
                 f" degrees from its centre, and the limit is {MAX_RADIUS}; cut out the field that"
                 " both sets cover"
@@ -111,10 +115,10 @@ def as_positions(values: ArrayLike, name: str) -> Floats:
     positions = as_points(values, name)
     width = positions.shape[1]
     if width != 2:
-        raise InputError(f"{name} must have 2 columns, RA and Dec in degrees, not {width}")
+        raise SkyError(f"{name} must have 2 columns, RA and Dec in degrees, not {width}")
     beyond = np.flatnonzero(np.abs(positions[:, 1]) > 90)
     if len(beyond):
-        raise InputError(
+        raise SkyError(
             f"{name} has a Dec of {positions[beyond[0], 1]:g} in row {beyond[0]}, outside -90 to"
             " 90: the columns must be RA, then Dec, in degrees"
         )

@@ -121,6 +121,28 @@ def test_a_mistyped_known_pair_is_named(cli, problem, write, text, cause):
     assert cause in err
 
 
+def test_a_first_known_pair_with_both_ids_mistyped_is_named(cli, problem, write):
+    partner = list(problem.truth).index(7)
+    write("k.csv", f"pp1,qq1\np2,q{partner}")
+    assert "taken as a header: line 1 (pp1, qq1)" in cli("match a.csv b.csv --known k.csv")[2]
+    write("k.csv", "100,200\n1,1")
+    assert "line 1: a.csv has no id '100'" in cli("match a.csv b.csv --known k.csv --id none")[2]
+
+
+def test_coordinates_go_by_name(cli, problem):
+    x, y = problem.Y1.T
+    frame = pd.DataFrame({"axis-0": 0, "axis-1": 0, "axis-2": y + 2, "axis-3": x + 1})
+    frame.to_csv("b.csv", index_label="index")
+    status, _, err = cli("match a.csv b.csv --no-mirror --map m.json --mapped m.csv")
+    assert status == 0
+    assert "coordinates 2 (axis-3, axis-2)" in err
+    assert "map: translation\n" in err
+    assert json.loads(Path("m.json").read_text())["second_columns"] == ["axis-3", "axis-2"]
+    mapped = pd.read_csv("m.csv")
+    assert list(mapped) == ["id", "axis-3", "axis-2"]
+    np.testing.assert_allclose(mapped[["axis-2", "axis-3"]], frame[["axis-2", "axis-3"]])
+
+
 @pytest.mark.parametrize("name", ["p.csv", "p.tsv", "p.parquet"])
 def test_pairs_with_awkward_ids_come_back_as_known(cli, problem, name):
     save("a.csv", ["#", "#2", 'a\n"b"', "a;b", *IDS[4:]], problem.Y1)

@@ -105,7 +105,7 @@ def test_a_workbook_that_cannot_be_used_names_the_cause(folder, sheets, cause):
 def test_known_pairs_from_a_workbook(folder, write):
     file = points.read(write("a.csv", CLEAN))
     path = save_workbook(folder / "known.xlsx", pairs=[["left", "right"], ["a", "c"], ["b", "a"]])
-    assert known.read(path, file, file) == [(0, 2), (1, 0)]
+    assert known.read(path, file, file).pairs == [(0, 2), (1, 0)]
 
 
 def test_a_workbook_names_its_missing_extra(write, monkeypatch):

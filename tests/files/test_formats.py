@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import json
+import re
 import struct
 import sys
 import uuid
@@ -14,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from stls.errors import InputError
-from stls.files import points
+from stls.files import formats, points, typed
 from stls.files import write as writing
 
 XYZ = [[1.5, -2.25, 7.0], [3.0, 4.125, 8.0], [-0.5, 0.25, 9.5]]
@@ -42,8 +43,30 @@ PLY = "ply\nformat {} 1.0\ncomment by hand\nelement vertex 3\nproperty short fla
 PLY += "property float x\nproperty float y\nproperty double z\nproperty uchar red\n"
 PLY += "element face 2\nproperty list uchar int vertex_indices\nend_header\n"
 ASCII_PLY = PLY.format("ascii") + rows("9 {x} {y} {z} 255") + "3 2 1 0\n4 0 1 2 0\n"
-TPS = "LM=3\n" + rows("{x} {y}") + "IMAGE=wing 1.jpg\nID=0\nSCALE=0.01\n"
+TPS = "LM=3\n" + rows("{x} {y}") + "IMAGE=wing 1.jpg\nID=0\n"
 MOLECULE = "3\n-76.4\n" + rows("C  {x} {y} {z}")
+PCD = "# .PCD v0.7\nVERSION 0.7\nFIELDS _ y x z\nSIZE 1 4 4 8\nTYPE U F F F\nCOUNT 2 1 1 1\n"
+PCD += "WIDTH 3\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 3\nDATA {}\n"
+PDB = rows("ATOM  {n:5}  CA  GLY A{n:4}    {x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00           C")
+VIZIER_ALIGNED = (
+    "#RESOURCE=yCat_1\n#Table\tI_1_out:\n#---Details of Columns:\n"
+    "    HR            (A4)   Number [ucd=meta.id;meta.main]\n"
+    "    Sp            (A3)   Type [ucd=src.spType]\n"
+    "    RAJ2000 (deg) (F6.3) Right ascension\n    DEJ2000 (deg) (F6.3) Declination\n"
+    "---- --- ------ ------\n         RAJ200 DEJ200\nHR   Sp  0(deg) 0(deg)\n"
+    "---- --- ------ ------\n"
+    + rows("p{n}       {x:6.3f} {y:6.3f}")
+    + "---- --- ------ ------\n#END#\n"
+)
+
+
+def vizier(separator):
+    table = "_r;_RAJ2000;_DEJ2000;HR;RAJ2000;DEJ2000;Vmag\narcmin;deg;deg; ;deg;deg;mag\n"
+    table += "--;-----;-----;--;-----;-----;----\n" + rows("1.5;0;0;p{n};{x};{y};    ")
+    comments = "#\n#   VizieR Astronomical Server\n\n#RESOURCE=yCat_1\n#Table\tI_1_out:\n"
+    comments += "#Column\tHR\t(A2)\tNumber\t[ucd=meta.id;meta.main]\n"
+    return comments + table.replace(";", separator)
+
 
 EXPORTS = {
     "imagej.csv": (
@@ -77,7 +100,37 @@ EXPORTS = {
         XY,
         COUNTED,
     ),
-    "napari.csv": ("index,axis-0,axis-1,axis-2,size\n" + rows("{n},{x},{y},{z},4"), XYZ, COUNTED),
+    "napari.csv": ("index,axis-0,axis-1,axis-2,size\n" + rows("{n},{z},{y},{x},4"), XYZ, COUNTED),
+    "regionprops.csv": ("area,centroid-0,centroid-1\n" + rows("9,{y},{x}"), XY, NUMBERED),
+    "y_first.csv": ("Y,X\n" + rows("{y},{x}"), XY, NUMBERED),
+    "z_first.csv": ("z [nm],size,y [nm],x [nm]\n" + rows("{z},4,{y},{x}"), XYZ, NUMBERED),
+    "unknown_y_first.csv": ("spot_y,spot_x\n" + rows("{y},{x}"), XY, NUMBERED),
+    "visium.csv": (
+        "barcode,in_tissue,array_row,array_col,pxl_row_in_fullres,pxl_col_in_fullres\n"
+        + rows("p{n},1,0,{n},{y},{x}"),
+        XY,
+        NAMED,
+    ),
+    "visium_list.csv": (
+        rows("ACGCCTGACACGCGCT-{n},1,0,{n},{y},{x}"),
+        XY,
+        [f"ACGCCTGACACGCGCT-{n}" for n in "123"],
+    ),
+    "ruled.csv": ("ra;dec;B\ndeg;deg;mag\n----;----;-\n" + rows("{x};{y};9"), XY, NUMBERED),
+    "vizier.tsv": (vizier("\t"), XY, NAMED),
+    "vizier_semicolons.tsv": (vizier(";"), XY, NAMED),
+    "vizier_bars.txt": (vizier("|") + "\n#Table\tnotes:\nN|Note\n | \n-|----\n1|a|b\n", XY, NAMED),
+    "vizier_aligned.txt": (VIZIER_ALIGNED, XY, NAMED),
+    "atoms.pdb": ("HEADER    TEST\nMODEL        1\n" + PDB + "ENDMDL\nEND\n", XYZ, COUNTED),
+    "cloud.pcd": (PCD.format("ascii") + rows("0 0 {y} {x} {z}"), XYZ, NUMBERED),
+    "oldest.pcd": ("COLUMNS x y\nPOINTS 3\nDATA ascii\n" + rows("{x} {y}"), XY, NUMBERED),
+    "properties.xyz": (
+        '3\npbc="T T T" Properties=id:I:1:forces:R:3:species:S:1:pos:R:3 energy=1\n'
+        + rows("{n} 0 0 0 C {x} {y} {z}"),
+        XYZ,
+        NUMBERED,
+    ),
+    "scaled.tps": (TPS + "SCALE=0,5\n", (np.array(XY) / 2).tolist(), NUMBERED),
     "thunderstorm.csv": (
         '"id","frame","x [nm]","y [nm]","uncertainty_xy [nm]"\n' + rows("{n},1,{x},{y},9"),
         XY,
@@ -152,6 +205,27 @@ def test_exports(write, name, newline):
         ("a.xyz", "5" + MOLECULE[1:], "declares 5 rows but has 3"),
         ("a.pts", "2\n" + rows("{x} {y} {z}"), "declares 2 rows but has 3"),
         ("a.ply", ASCII_PLY.replace("9 3.0 4.125 8.0 255\n", ""), "declares 5 rows but has 4"),
+        ("a.tps", TPS + "SCALE=0\n", "line 7: SCALE must be a positive number"),
+        ("a.pdb", f"MODEL 1\n{PDB}ENDMDL\nMODEL 2\n{PDB}ENDMDL\n", "holds 2 models"),
+        ("a.pdb", f"{PDB}END\n{PDB}END\n", "holds 2 models"),
+        ("a.pdb", PDB[:-40], "line 3: x, y and z must fill"),
+        ("a.pcd", PCD.format("ascii") + "0 0 1 2 3", "declares 3 rows but has 1"),
+        ("a.pcd", PCD.format("binary") + 20 * "a", "declares 3 rows but has 1"),
+        ("a.pcd", PCD.format("binary_compressed") + 20 * "a", "compressed points"),
+        ("a.tsv", vizier(";") + vizier(";"), "holds 2 tables"),
+        ("a.xyz", "1\nProperties=species:S:1:velo:R:3\nC 1 2 3", "has no position"),
+        ("a.xyz", "1\nProperties=species:S:1:pos:R:3\nC 1 2 3 4", "line 3: 5 cells"),
+        ("a.xyz", MOLECULE + "1\n\nC 1 2 3", "holds 2 frames"),
+        ("a.xyz", "9" * 5000 + MOLECULE[1:], "5,000 digits"),
+        ("a.pts", "9" * 5000 + "\n" + rows("{x} {y} {z}"), "5,000 digits"),
+        ("a.tps", TPS.replace("LM=3", "LM=" + "9" * 5000), "5,000 digits"),
+        ("a.vec", "2 " + "9" * 5000 + "\na 1 2\nb 1 2\n", "5,000 digits"),
+        ("a.ply", PLY.format("binary_big_endian").replace("float x", "O x"), "cannot find"),
+        (
+            "a.ply",
+            PLY.format(f"binary_big_endian\nelement a {10**20}\nproperty int b\ncomment"),
+            "declares 3 rows but has 0",
+        ),
         ("a.obj", "v 1 2 3\nv 1 2\n", "line 2: 2 cells"),
         ("a.json", '{"points": []}', "not Slicer markups"),
         ("a.vec", "2 2\na 1 2\nb 1 2 3\n", "line 3: expected a word and 2 numbers"),
@@ -178,6 +252,8 @@ def test_every_number_of_a_plain_table_is_a_coordinate(write, names):
     ("name", "text", "placed", "unplaced"),
     [
         ("a.tps", "LM=3\n5 6\n-1.00000 -1.00000\n7 8", [0, 2], [1]),
+        ("a.pcd", PCD.format("ascii") + "0 0 1 2 3\n0 0 nan nan nan\n0 0 4 5 6", [0, 2], [1]),
+        ("a.tsv", vizier(";").replace("0;0;p2;3.0;4.125", " ; ;p2; ; "), ["p1", "p3"], ["p2"]),
         ("a.tps", "LM=3\n-5 6\n-1 -1\n7 8", NUMBERED, []),
         ("a.pts", "Version 1.0\n3\na 1 2 3\nb 9999 9999 9999\nc 4 5 6", ["a", "c"], ["b"]),
         (
@@ -218,6 +294,107 @@ def binary_ply(order="<"):
 def test_binary_ply_with_faces_of_two_sizes(folder, order):
     (folder / "a.ply").write_bytes(binary_ply(order))
     assert read(folder / "a.ply") == (XYZ, NUMBERED)
+
+
+def binary_pcd():
+    body = b"".join(struct.pack("<2xffd", y, x, z) for x, y, z in XYZ)
+    return PCD.format("binary").encode() + body + bytes(100)
+
+
+def compressed_pcd():
+    x, y, z = zip(*XYZ, strict=True)
+    # The six bytes of padding are one literal zero, and a copy of five that overlaps itself.
+    packed = bytes([0, 0, 3 << 5, 0])
+    for part in (struct.pack("<6f", *y, *x), struct.pack("<3d", *z)):
+        packed += bytes([len(part) - 1]) + part
+    return PCD.format("binary_compressed").encode() + struct.pack("<II", len(packed), 54) + packed
+
+
+def word2vec(end=b"\n"):
+    vectors = (struct.pack("<3f", *row) for row in XYZ)
+    entries = (word.encode() + b" " + each + end for word, each in zip(NAMED, vectors, strict=True))
+    return b"3 3\n" + b"".join(entries)
+
+
+def votable():
+    fields = '<FIELD name="id" datatype="char" arraysize="*"/><FIELD name="N" datatype="int"/>'
+    fields += '<FIELD name="DE_ICRS" datatype="double"/><FIELD name="RA_ICRS" datatype="double"/>'
+    data = rows("<TR><TD>p{n}</TD><TD/><TD>{y}</TD><TD>{x}</TD></TR>")
+    table = f"<TABLE>{fields}<DATA><TABLEDATA>{data}</TABLEDATA></DATA></TABLE>"
+    return f'<VOTABLE version="1.4"><RESOURCE>{table}</RESOURCE></VOTABLE>'.encode()
+
+
+BYTES = {
+    "binary.pcd": (binary_pcd(), XYZ, NUMBERED),
+    "compressed.pcd": (compressed_pcd(), XYZ, NUMBERED),
+    "word2vec.bin": (word2vec(), XYZ, NAMED),
+    "gensim.bin": (word2vec(end=b""), XYZ, NAMED),
+    "vizier.vot": (votable(), XY, NAMED),
+    "windows.tps": (TPS.replace("wing", "crâne").encode("cp1252"), XY, NUMBERED),
+    "windows.xyz": (MOLECULE.replace("-76.4", "in Å").encode("cp1252"), XYZ, NUMBERED),
+    "windows.fcsv": ((FCSV + rows("{n},{x},{y},{z},,,,,,,,p{n},é,")).encode("cp1252"), XYZ, NAMED),
+    "windows.csv": (
+        ("# é\nid,Centroid X µm,Centroid Y µm,A,Note\n" + rows("p{n},{x},{y},5,é")).encode(
+            "cp1252"
+        ),
+        XY,
+        NAMED,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BYTES)
+def test_exports_that_are_not_utf8_text(folder, name):
+    content, *expected = BYTES[name]
+    (folder / name).write_bytes(content)
+    assert read(folder / name) == tuple(expected)
+
+
+def test_a_stray_byte_is_refused_in_ids_labels_and_categories(folder):
+    path = folder / "a.csv"
+    path.write_bytes("name,x,y\ncafé,1.5,2\ncafè,3,4\n".encode("cp1252"))
+    assert read(path, "none")[1] == [0, 1]
+    for use in (
+        lambda: points.read(path),
+        lambda: points.read(path, label="name"),
+        lambda: typed.column(path, formats.read(path), 0),
+    ):
+        with pytest.raises(InputError, match=r"line 2, column 'name': .* is not UTF-8"):
+            use()
+
+
+def test_a_votable_is_not_followed_to_another_file(write):
+    stream = '<BINARY><STREAM href="rows.bin"/></BINARY>'
+    text = re.sub("(?s)<TABLEDATA>.*</TABLEDATA>", stream, votable().decode())
+    with pytest.raises(InputError, match="only links to its rows"):
+        points.read(write("a.vot", text))
+
+
+def test_a_residue_keeps_its_first_conformation(write):
+    first, second, third = PDB.splitlines(keepends=True)
+    other = second[:16] + "B" + second[17:30] + third[30:]
+    lines = [first, second[:16] + "A" + second[17:], other, third[:16] + "B" + third[17:]]
+    file = points.read(write("a.pdb", "".join(lines)))
+    assert (file.points.tolist(), file.notes) == (XYZ, ["alternate locations left out 1"])
+
+
+@pytest.mark.parametrize(
+    ("record", "name", "residue", "ending", "element"),
+    [
+        ("ATOM", " CA ", "GLY", "", "C"),
+        ("ATOM", "CA  ", "GLY", "", "C"),
+        ("ATOM", "CA  ", " CA", "", "Ca"),
+        ("ATOM", "1HB ", "ALA", "", "H"),
+        ("HETATM", "HG21", "UNL", "", "H"),
+        ("HETATM", "CL1 ", "UNL", "", "Cl"),
+        ("HETATM", " X1 ", "UNL", "FE2+", "Fe"),
+        ("ATOM", " N2 ", "UNL", " NA", "N"),
+        ("ATOM", " C2 ", "UNL", " A", "C"),
+    ],
+)
+def test_the_element_of_an_atom(write, record, name, residue, ending, element):
+    line = f"{record:6}    1 {name} {residue}{PDB[20:76]}{ending}"
+    assert points.read(write("a.pdb", line)).labels.values.to_pylist() == [element]
 
 
 def save_ldac(path):
@@ -288,7 +465,7 @@ def test_a_missing_embedding_is_not_passed_over(folder):
         points.read(folder / "a.parquet")
 
 
-@pytest.mark.parametrize("name", [*EXPORTS, "a.ply", "a.npy", "a.parquet", "a.fits"])
+@pytest.mark.parametrize("name", [*EXPORTS, *BYTES, "a.ply", "a.npy", "a.parquet", "a.fits"])
 def test_a_damaged_file_is_never_taken_for_a_bug(folder, name):
     path = folder / name
     {
@@ -296,7 +473,10 @@ def test_a_damaged_file_is_never_taken_for_a_bug(folder, name):
         "a.npy": lambda: np.save(path, XYZ),
         "a.parquet": lambda: pd.DataFrame({"v": XYZ}, index=NAMED).to_parquet(path),
         "a.fits": lambda: save_ldac(path),
-    }.get(name, lambda: path.write_bytes(EXPORTS[name][0].encode()))()
+    }.get(
+        name,
+        lambda: path.write_bytes(BYTES[name][0] if name in BYTES else EXPORTS[name][0].encode()),
+    )()
     whole, random, refused = path.read_bytes(), np.random.default_rng(0), 0
     for k in random.integers(len(whole), size=15):
         for damaged in (

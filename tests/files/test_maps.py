@@ -47,8 +47,11 @@ def test_released_maps_and_pairs_open(cli):
         ("{", "damaged"),
         ("[]", "damaged"),
         ('{"format": 2, "family": "affine", "matrix": [[1, 2]], "warp": null}', "damaged"),
-        ('{"format": 3}', "newer stls"),
+        ('{"format": 4}', "newer stls"),
+        ('{"format": 3}', "damaged"),
+        ("[" * 5000, "damaged"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_what_is_no_map_is_refused(write, text, cause):
     with pytest.raises(stls.InputError, match=cause):

@@ -17,12 +17,18 @@ from . import (
     npy,
     obj,
     parquet,
+    pcd,
+    pdb,
     ply,
     sextractor,
     slicer,
     stata,
     tps,
     vectors,
+    visium,
+    vizier,
+    votable,
+    word2vec,
     xlsx,
     xyz,
 )
@@ -39,6 +45,10 @@ _BY_SUFFIX: dict[str, _Reader] = BINARY | {
     ".fcsv": slicer.read_fcsv,
     ".json": slicer.read_json,
     ".obj": obj.read,
+    ".pcd": pcd.read,
+    ".pdb": pdb.read,
+    ".pdbqt": pdb.read,
+    ".ent": pdb.read,
     ".ply": ply.read,
     ".pts": cloud.read,
     ".xlsx": xlsx.read,
@@ -46,7 +56,7 @@ _BY_SUFFIX: dict[str, _Reader] = BINARY | {
     ".extxyz": xyz.read,
 }
 # These go by many suffixes, such as .cat and .txt, so their first lines tell them apart.
-_BY_CONTENT = (fits, sextractor, tps, vectors)
+_BY_CONTENT = (fits, votable, vizier, sextractor, tps, visium, word2vec, vectors)
 _UNSUPPORTED = (".xls", ".ods", ".npz", ".mat", ".h5", ".zip")
 _COMPRESSED = (".csv.gz", ".tsv.gz", ".txt.gz")
 
@@ -61,7 +71,7 @@ def read(path: Path) -> Table:
             )
         if reader := _BY_SUFFIX.get(path.suffix.lower()):
             return reader(path)
-        with text.opened(path, errors="replace") as file:
+        with text.opened(path) as file:
             head = file.read(2**18)
         module = next((each for each in _BY_CONTENT if each.recognises(head)), delimited)
         return module.read(path)
@@ -75,8 +85,6 @@ def reading(path: Path) -> Iterator[None]:
             raise InputError(f"no such file: {path}")
         try:
             yield
-        except UnicodeError:
-            raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
         except (BadGzipFile, EOFError, zlib.error):
             raise InputError(f"{path} is not a gzip file, or is damaged") from None
         except csv.Error as error:

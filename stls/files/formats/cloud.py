@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from .. import cells, text
-from ..table import Table, check_count
+from ..table import Table, as_count, check_count
 from . import delimited
 
 _COUNT = re.compile(r"\s*(?:n_points\s*:\s*)?(\d+)\s*")
@@ -18,11 +18,11 @@ def read(path: Path) -> Table:
 
 
 def parse(path: Path, lines: text.Lines) -> Table:
-    counts = {k: int(found[1]) for k, line in lines.items() if (found := _COUNT.fullmatch(line))}
+    counts = {k: found[1] for k, line in lines.items() if (found := _COUNT.fullmatch(line))}
     rest = {k: line for k, line in lines.items() if k not in counts and not _FRAME.fullmatch(line)}
     table = delimited.parse(path, rest)
     if counts:  # a scan may come in several blocks
-        check_count(path, sum(counts.values()), len(table.lines))
+        check_count(path, sum(as_count(path, each) for each in counts.values()), len(table.lines))
     if table.names:
         return table
     # Intensities, colours and normals follow the position.
@@ -35,4 +35,4 @@ def parse(path: Path, lines: text.Lines) -> Table:
     # Landmark writes 9999 for a named point that was not placed.
     marked = [cells.matches(table.columns[k], r"9999(\.0*)?|9\.9990*e\+0*3") for k in axes]
     unplaced = np.flatnonzero(np.all(marked, axis=0)).tolist() if labels else []
-    return table._replace(names=names, axes=axes, labels=labels, unplaced=unplaced)
+    return table._replace(names=names, axes=axes, id_columns=labels, unplaced=unplaced)

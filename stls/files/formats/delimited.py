@@ -46,6 +46,7 @@ def of_tokens(
     start = next(k for k in rows if _is_row(text.cells(rows[k]), shape))
 
     above = {k: _headings(lines[k], k in quoted, sample) for k in lines if k < start}
+    rule = max((k for k in above if _is_rule(above[k])), default=0)
     fitting = [k for k in above if _is_header(above[k], shape)]
     headers = [k for k in fitting if k in rows] or [k for k in fitting if k == start - 1]  # numpy's
     headers = headers or [k for k in above if k in rows and _heads_words(above[k], shape)][:1]
@@ -53,7 +54,8 @@ def of_tokens(
     top = next((k for k in headers if names_axes(above[k])), max(headers, default=0))
     names = (above[top] + [""] * len(shape))[: len(shape)] if top else None
     for k, cells in above.items():
-        if k <= top or (_is_subhead(cells, shape) if top else _is_title(cells, shape)):
+        is_preamble = _is_subhead(cells, shape) if top else _is_title(cells, shape)
+        if k <= max(top, rule) or is_preamble:
             rows.pop(k, None)
 
     # pandas heads unnamed columns 0,1,2, which alone is as likely to be a point.
@@ -122,6 +124,11 @@ def _is_title(cells: list[str], shape: _Shape) -> bool:
     numbers = list(filter(is_number, _values(cells, shape)))
     few = 2 * len(numbers) < max(sum(shape), sum(map(bool, cells)) - 1)
     return few and not names_axes(cells)
+
+
+def _is_rule(cells: list[str]) -> bool:
+    """Whether it is a line of dashes, which closes a header whatever units that has."""
+    return all(set(cell) == {"-"} for cell in cells) and max(map(len, cells)) > 2
 
 
 def _is_subhead(cells: list[str], shape: _Shape) -> bool:

@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ...errors import InputError
-from ..names import names_axes
-from ..table import Table, check_limits, of_array
+from ..table import Table, check_limits, of_fields, only_catalogue
 
 
 def recognises(head: str) -> bool:
@@ -38,23 +36,9 @@ def read(path: Path) -> Table:
 
 
 def _table(path: Path, tables: list[Any]) -> Table:
-    """Other tables, such as time intervals, give way to the one that names coordinates."""
-    tables = [each for each in tables if names_axes(each.columns.names)] or tables
     if not tables:
         raise InputError(f"{path} holds no table: extract a catalogue from an image first")
-    if len(tables) > 1:
-        raise InputError(
-            f"{path} holds {len(tables)} tables: save one catalogue in a file of its own"
-        )
-    names = tables[0].columns.names
-    check_limits(path, tables[0].header["NAXIS2"], len(names), names)
-    columns = {}
-    for name in names:
-        values = np.asarray(tables[0].data[name])
-        if values.dtype.kind in "SU" and values.ndim == 1:
-            columns[name] = pa.array(np.char.strip(values.astype(str)))
-        elif values.dtype.kind in "biuf" and values.ndim == 1:
-            columns[name] = of_array(values[:, None])[0]
-        elif values.dtype.kind in "iuf" and values.ndim == 2:
-            columns |= {f"{name}.{k}": part for k, part in enumerate(of_array(values))}
-    return Table(list(columns.values()), list(columns))
+    table = tables[only_catalogue(path, [each.columns.names for each in tables])]
+    names = table.columns.names
+    check_limits(path, table.header["NAXIS2"], len(names), names)
+    return of_fields({name: np.asarray(table.data[name]) for name in names})

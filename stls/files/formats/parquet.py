@@ -40,7 +40,7 @@ def read(path: Path) -> Table:
     return Table(
         [column for _, column in parts],
         names,
-        labels=range(len(index)),
+        id_columns=range(len(index)),
         levels={k: levels[name] for k, (name, _) in enumerate(parts) if name in levels},
     )
 

@@ -12,7 +12,20 @@ from .. import text
 from ..table import Table, check_count, of_array
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
-_TYPES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}  # not as in numpy
+_CLASSIC_TYPES = {
+    "char": "i1",
+    "uchar": "u1",
+    "short": "i2",
+    "ushort": "u2",
+    "int": "i4",
+    "uint": "u4",
+    "float": "f4",
+    "half": "f2",
+    "double": "f8",
+}
+_TYPES = _CLASSIC_TYPES | {
+    np.dtype(code).name: code for code in (*_CLASSIC_TYPES.values(), "i8", "u8")
+}
 
 
 class _Element(NamedTuple):
@@ -20,10 +33,7 @@ class _Element(NamedTuple):
     types: dict[str, str]  # of each property, or "list"
 
     def dtype(self, order: str) -> np.dtype[np.void]:
-        fields = [
-            (name, np.dtype(_TYPES.get(kind, kind)).str[1:]) for name, kind in self.types.items()
-        ]
-        return np.dtype([(name, order + code) for name, code in fields])
+        return np.dtype([(name, order + _TYPES[kind]) for name, kind in self.types.items()])
 
 
 def read(path: Path) -> Table:
@@ -35,7 +45,7 @@ def read(path: Path) -> Table:
             names = list(takewhile(lambda name: vertex.types[name] != "list", vertex.types))
             axes = [names.index(axis) for axis in ("xyz" if "z" in names else "xy")]
             types = [each.dtype(order) for each in (*before, vertex)] if order else []
-        except (ValueError, TypeError, LookupError, SyntaxError):
+        except (ValueError, LookupError):
             raise InputError(
                 f"cannot find the vertices' x, y and z in {path}: save it again as ASCII PLY"
             ) from None
@@ -44,6 +54,7 @@ def read(path: Path) -> Table:
             offset = sum(
                 each.size * kind.itemsize for each, kind in zip(before, types, strict=False)
             )
+            offset = min(offset, path.stat().st_size - file.tell())
             rows = np.fromfile(file, types[-1], vertex.size, offset=offset)
             check_count(path, vertex.size, len(rows))
             return Table([of_array(rows[name][:, None])[0] for name in names], names, axes=axes)
@@ -53,7 +64,7 @@ def read(path: Path) -> Table:
     # Counting faces too, since they would pass for vertices that are missing.
     check_count(path, sum(each.size for each in elements.values()), len(body))
     body = body[sum(each.size for each in before) :][: vertex.size]
-    lines = {k: b" ".join(line.split()[: len(names)]).decode() for k, line in body}
+    lines = {k: text.decoded(b" ".join(line.split()[: len(names)])) for k, line in body}
     return Table(text.columns(path, lines, " ", len(names)), names, list(lines), axes=axes)
 
 
@@ -61,7 +72,7 @@ def _header(file: BinaryIO) -> tuple[str, dict[str, _Element], int]:
     """The byte order, which is empty for text, the elements, and the number of lines."""
     order, elements = "", dict[str, _Element]()
     for number, line in enumerate(file, 1):
-        match line.decode("latin-1").split():
+        match text.decoded(line).split():
             case ["format", name, *_]:
                 order = _ORDERS[name]
             case ["element", name, size] if size.isdecimal():

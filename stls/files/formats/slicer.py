@@ -18,7 +18,7 @@ _STATUS, _UNPLACED = 14, (["0"], ["3"])  # a cell past the named ones: undefined
 
 def read_fcsv(path: Path) -> Table:
     # A description may end in a carriage return, which must not break its line.
-    content = re.sub(r"\r+(?=,|\n)", "", path.read_bytes().decode("utf-8-sig"))
+    content = re.sub(r"\r+(?=,|\n)", "", text.decoded(path.read_bytes()))
     lines = {k: line for k, line in enumerate(re.split("[\r\n]", content), 1) if line.strip(", \t")}
     rows = {k: text.split(line, ",") for k, line in lines.items() if line[0] != "#"}
     skipped = [k for k in lines if k not in rows and k > min(rows, default=k)]
@@ -32,14 +32,14 @@ def read_fcsv(path: Path) -> Table:
 
 
 def read_json(path: Path) -> Table:
-    content = path.read_text(encoding="utf-8-sig")
+    content = text.decoded(path.read_bytes())
     try:
         markups = json.loads(content)["markups"]
         points = [(point, each) for each in markups for point in each.get("controlPoints", [])]
         cells = [_cells(point, _system(each) != _system(markups[0])) for point, each in points]
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: damaged JSON: {error.msg}") from None
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
         raise InputError(
             f"{path} is not Slicer markups with 3 numbers to a position: save it as CSV"
         ) from None
@@ -64,4 +64,4 @@ def _table(path: Path, names: list[str], rows: list[list[str]]) -> Table:
         raise InputError(f"{path} must name the columns x, y and z")
     columns = [pa.array(column, pa.string()) for column in zip(*rows, strict=True)]
     labels = [names.index(name) for name in ("label", "id") if name in names]
-    return Table(columns, names, axes=[names.index(axis) for axis in "xyz"], labels=labels)
+    return Table(columns, names, axes=[names.index(axis) for axis in "xyz"], id_columns=labels)

@@ -10,16 +10,19 @@ from ...limits import check_size
 from .. import text
 from ..cells import is_number
 from ..names import ID
-from ..table import Table
+from ..table import Table, as_count
 
 _COUNTS = re.compile(r"(\d+) (\d+) *")
+_MAX_WIDTH_DIGITS = 20
 
 
 def recognises(head: str) -> bool:
     """By the line of counts, or else by a bare word and one space before each list of numbers."""
     first, *rest = head.rstrip().split("\n")[:50]
     if counts := _COUNTS.fullmatch(first):
-        return bool(rest) and len(rest[0].split()) - 1 == int(counts[2]) > 1
+        width = len(rest[0].split()) - 1 if rest else 0
+        # No table of two columns begins with so long a number, so `read` gets to report it.
+        return width > 1 and (counts[2] == str(width) or len(counts[2]) > _MAX_WIDTH_DIGITS)
     rows = [line.rstrip(" ").split(" ") for line in [first, *rest[:-1]]]
     words = sum(bool(re.match(r'[^\W\d][^\t,;|"]*$', row[0])) for row in rows)
     alike = all(len(row) == len(rows[0]) > 2 and all(map(is_number, row[1:])) for row in rows)
@@ -31,7 +34,9 @@ def read(path: Path) -> Table:
     counts = _COUNTS.fullmatch(lines[min(lines)])
     if counts:  # not checked against the rows: people keep just the head of a vocabulary
         del lines[min(lines)]
-    width = int(counts[2]) if counts else len(lines[min(lines)].strip(" ").split(" ")) - 1
+        width = as_count(path, counts[2])
+    else:
+        width = len(lines[min(lines)].strip(" ").split(" ")) - 1
     check_size(len(lines), width, str(path))
     words, values, skipped = [], {}, []
     for k, line in lines.items():
@@ -46,7 +51,7 @@ def read(path: Path) -> Table:
             raise InputError(f"{path}, line {k}: expected a word and {width} numbers")
     columns = [pa.array(words, pa.string()), *text.columns(path, values, " ", width)]
     table = Table(columns, None, list(values), skipped)
-    return table._replace(axes=range(1, width + 1), labels=[0]) if counts else table
+    return table._replace(axes=range(1, width + 1), id_columns=[0]) if counts else table
 
 
 def _ends_in_number(word: str) -> bool:
