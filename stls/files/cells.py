@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..checks import Floats
 from ..errors import InputError
 
-NUMBER = "[-+\u2212]?" r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
+NUMBER = "[-+\u2212]?" r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 BOOLEAN = "(?i:true|false)"
 INFINITE = "(?i:[-+]?inf(inity)?)"
 ABSENT = r"(?i:|\.|[-+]?nan|n/?a|#n/a|<na>|null)"  # these mean no value, even among words

@@ -70,10 +70,11 @@ def read(
     else:
         every = cells.as_ids(table.columns[key])
         id_name = repr(table.names[key]) if table.names and table.names[key] else f"column {key}"
+    found = None
     if labelled:
         found = labels.of_column(path, table, labelled[0], placed)
-    else:
-        found = None if label else labels.of_elements(path, table, placed)
+    elif label is None:
+        found = labels.of_elements(path, table, placed)
     scaled = [f"scaled by {table.scale:g}"] if table.scale != 1 else []
     return PointFile(
         path=path,

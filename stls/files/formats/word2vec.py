@@ -29,7 +29,7 @@ def read(path: Path) -> Table:
         rows, width = (as_count(path, each) for each in text.decoded(file.readline()).split())
         check_size(rows, width, str(path))
         body = file.read()
-    words = []
+    words: list[str] = []
     vectors = np.empty((rows, width), np.float32)
     at = 0
     while len(words) < rows:
