@@ -56,14 +56,18 @@ def _figure(fit: Fit, first: PointFile, second: PointFile) -> Figure:
     left.scatter(
         *shown[::every].T, size, _FIRST, marker="+", linewidths=0.7, label=f" {first.path.name}"
     )
-    left.scatter(*Y2[::every].T, size, _SECOND, linewidths=0, label=f" {second.path.name}")
+    # Pixels and the sky have no axes in common.
+    comparable = first.sky == second.sky
+    if comparable:
+        left.scatter(*Y2[::every].T, size, _SECOND, linewidths=0, label=f" {second.path.name}")
     after = {
         "title": f"After the {fit.family} map of {first.path.name}",
         "xlabel": labels[0],
         "ylabel": labels[1],
     }
     if linked:
-        left.set(**after | {"title": "Before"})
+        xlabel, ylabel = labels if comparable else _plane(first)[1]
+        left.set(title="Before", xlabel=xlabel, ylabel=ylabel)
         _links(right, fit, moved, Y2, every, size)
         right.set(**after)
     else:

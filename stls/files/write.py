@@ -7,7 +7,6 @@ from typing import TextIO
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from ..fit import Fit, spare
 from .cells import is_number
@@ -46,6 +45,8 @@ def mapped(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
 
 def save_table(table: pa.Table, path: Path) -> None:
     if path.suffix.lower() == ".parquet":
+        import pyarrow.parquet as pq  # it is slow to load, and few runs need it
+
         with path.open("wb") as sink:  # pyarrow takes a path with a colon for a URI
             pq.write_table(table, sink)
         return

@@ -78,7 +78,8 @@ def test_every_output_carries_the_projection(cli, monkeypatch):
     loaded = stls.load_map("m.json")
     np.testing.assert_allclose(loaded(STARS), mapped, atol=1e-12, rtol=0)
     np.testing.assert_allclose(loaded.inverse()(mapped), STARS)
-    after = figures[0].axes[1]
+    before, after = figures[0].axes[:2]
+    assert before.get_xlabel() == "x"
     assert "east of RA" in after.get_xlabel()
     assert np.ptp(after.get_xlim()) < 2
     assert cli("match a.csv b.csv --guess m.json")[0] == 0

@@ -115,7 +115,8 @@ def test_a_workbook_names_its_missing_extra(write, monkeypatch):
 
 
 def test_the_readers_load_no_slow_library_until_it_is_needed():
-    code = "import sys, stls.files.known; print({'pandas', 'openpyxl'} & {*sys.modules})"
+    code = "import sys, stls.cli.match; "
+    code += "print({'pandas', 'openpyxl', 'astropy', 'pyarrow.parquet'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ...errors import InputError
 from ...limits import check_size
@@ -14,6 +13,8 @@ from ..table import Table, check_limits, of_array
 
 
 def read(path: Path) -> Table:
+    import pyarrow.parquet as pq  # it is slow to load, and few runs need it
+
     with path.open("rb") as source:  # pyarrow takes a path with a colon for a URI
         try:
             file = pq.ParquetFile(source, page_checksum_verification=True)
