@@ -87,7 +87,7 @@ def aligned(Y1, Y2, truth):
         try:
             transform = astroalign.find_transform(Y1, Y2, max(len(Y1), len(Y2)))[0]
             return KDTree(transform(Y1)).query(Y2)[1]
-        except (astroalign.MaxIterError, ValueError):
+        except astroalign.MaxIterError, ValueError:
             return np.full(len(Y2), -1)
         finally:
             signal.alarm(0)

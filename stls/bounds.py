@@ -6,6 +6,7 @@ norm of X, which is `n p` in the paper's design. docs/method.md derives them.
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import chdtri  # a tenth of a second that solvers need not pay
 
 from .checks import Floats, as_covariance, as_square
 from .errors import InputError
@@ -45,8 +46,6 @@ def tight_bound(
     n: int, R: ArrayLike, covariance: ArrayLike, X2: float | None = None, *, delta: float = 0.05
 ) -> float:
     """Our bound: with probability `1 - delta`, it holds for every pairing with T <= T* at once."""
-    from scipy.special import chdtri  # a tenth of a second that solvers need not pay
-
     if not 0 < delta < 1:
         raise InputError(f"delta must lie strictly between 0 and 1, not {delta}")
     s, variances, X2 = _checked(n, R, covariance, X2)

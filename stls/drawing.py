@@ -48,7 +48,7 @@ def is_math(text: str) -> bool:
     try:
         for line in text.splitlines():
             _PARSER.parse(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

@@ -87,5 +87,6 @@ def _reordered(X: ArrayLike, truth: ArrayLike, pairing: ArrayLike) -> tuple[Floa
     found, scatter = X[scored], 0.0
     if (unpaired := scored < 0).any():
         choices = X[spare(scored, len(X))]
-        found[unpaired], scatter = choices.mean(axis=0), unpaired.sum() * choices.var(axis=0).sum()
+        found[unpaired] = choices.mean(axis=0)
+        scatter = float(unpaired.sum() * choices.var(axis=0).sum())
     return X[truth[truth >= 0]], found, scatter

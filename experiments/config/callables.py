@@ -79,6 +79,8 @@ def _parts(thing: Any) -> list[Any] | None:
         return [thing.__code__, given, cells, imported, [thing.__globals__[name] for name in used]]
     if isinstance(thing, type):
         own = {k: v for k, v in vars(thing).items() if inspect.isroutine(v) or k[0] != "_"}
+        # Annotations are compiled to a function that holds the class's line number.
+        own.pop("__annotate_func__", None)
         return [
             thing.__bases__,
             {k: v for k, v in own.items() if not inspect.ismemberdescriptor(v)},

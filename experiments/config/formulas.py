@@ -45,7 +45,7 @@ def _parsed(text: str) -> Formula | None:
         return None
     try:
         return _built(ast.parse(text.strip().replace("^", "**"), mode="eval").body)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
 
 

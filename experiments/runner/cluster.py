@@ -19,7 +19,7 @@ _REMEDY = "install the same versions everywhere"
 
 def run(
     address: str, libraries: dict[str, str], batches: Iterator[batch.Batch], memory: float
-) -> Generator[batch.Outcome, None, None]:
+) -> Generator[batch.Outcome]:
     """A `sweep.Runner` once `address` and the versions that workers need are given.
 
     Memory is left to the cluster's own limits.
@@ -56,7 +56,7 @@ def run(
             raise WorkerDied from None
         except ImportError as error:
             raise InputError(f"a worker cannot import stls ({error}): {_REMEDY}") from None
-        except (FutureCancelledError, OSError):
+        except FutureCancelledError, OSError:
             raise InputError(f"lost the scheduler at {address}; the same command goes on") from None
 
 

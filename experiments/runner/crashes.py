@@ -6,19 +6,16 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
-from typing import TypeVar
 
 from .trial import Score
 from .worker import tether
-
-Solve = TypeVar("Solve")
 
 
 class WorkerDied(Exception):
     """A worker ended abruptly, and its work is lost."""
 
 
-def contain(attempt: Callable[[Solve], Score], solves: Sequence[Solve]) -> list[Score]:
+def contain[Solve](attempt: Callable[[Solve], Score], solves: Sequence[Solve]) -> list[Score]:
     """Attempt solves in a forked child. If it dies, its solve has failed and another goes on.
 
     A fork takes milliseconds, where a new worker would take seconds for each failed row.
@@ -29,7 +26,9 @@ def contain(attempt: Callable[[Solve], Score], solves: Sequence[Solve]) -> list[
     return scores
 
 
-def _until_death(attempt: Callable[[Solve], Score], solves: Sequence[Solve]) -> Iterator[Score]:
+def _until_death[Solve](
+    attempt: Callable[[Solve], Score], solves: Sequence[Solve]
+) -> Iterator[Score]:
     (reader, writer), parent, done = Pipe(duplex=False), os.getpid(), 0
     if (child := os.fork()) == 0:
         try:

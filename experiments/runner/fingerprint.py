@@ -94,7 +94,7 @@ def _spec(module: str) -> ModuleSpec | None:
         return None  # a name inside a module
     try:
         return find_spec(module)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return None
 
 

@@ -21,7 +21,7 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL",
 
 def run(
     jobs: int | None, trusted: bool, batches: Iterator[batch.Batch], needed: float
-) -> Generator[batch.Outcome, None, None]:
+) -> Generator[batch.Outcome]:
     """A `sweep.Runner` once `jobs` and `trusted` are given; None is every core.
 
     Only `trusted` solvers ever run in this process, since a crash here could not be reported.

@@ -24,7 +24,7 @@ from .plugin import Plugin
 from .store import Store
 
 # Runs batches, in any order. The number is the memory in bytes that one trial may need.
-Runner = Callable[[Iterator[Batch], float], Generator[Outcome, None, None]]
+Runner = Callable[[Iterator[Batch], float], Generator[Outcome]]
 
 # Long enough to hide the cost of sending a batch, and short enough to lose little to a kill.
 _BATCH_SECONDS = 0.2

@@ -14,6 +14,7 @@ from stls.files.points import PointFile
 from stls.fit import Fit
 from stls.matching import match
 from stls.transforms.sky import SkyError
+lazy from stls.files import picture  # matplotlib loads slower than most matches run
 
 from . import match_summary, progress
 from .outputs import NOT_RELIABLE, PICTURES, checked, drafted
@@ -114,6 +115,4 @@ def _save(fit: Fit, first: PointFile, second: PointFile, outputs: dict[str, Path
         if "map" in drafts:
             maps.save(fit, first.names, second.names, drafts["map"])
         if "plot" in drafts:
-            from stls.files import picture  # matplotlib loads slower than most matches run
-
             picture.save(fit, first, second, drafts["plot"])

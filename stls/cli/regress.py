@@ -9,6 +9,7 @@ from stls.errors import InputError
 from stls.files import linked, write
 from stls.files.linked import LinkedFile
 from stls.linkage import Regression, regress
+lazy from stls.files import forest  # matplotlib loads slower than most fits run
 
 from . import progress
 from .outputs import NOT_RELIABLE, PICTURES, checked, drafted
@@ -68,6 +69,4 @@ def _save(
         if "coefficients" in drafts:
             write.save_table(linked.coefficients(result), drafts["coefficients"])
         if "plot" in drafts:
-            from stls.files import forest  # matplotlib loads slower than most fits run
-
             forest.save(result, fit_as_linked(), drafts["plot"])

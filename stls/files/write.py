@@ -7,6 +7,7 @@ from typing import TextIO
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq  # it is slow to load, and few runs need it
 
 from ..fit import Fit, spare
 from .cells import is_number
@@ -45,8 +46,6 @@ def mapped(fit: Fit, first: PointFile, second: PointFile) -> pa.Table:
 
 def save_table(table: pa.Table, path: Path) -> None:
     if path.suffix.lower() == ".parquet":
-        import pyarrow.parquet as pq  # it is slow to load, and few runs need it
-
         with path.open("wb") as sink:  # pyarrow takes a path with a colon for a URI
             pq.write_table(table, sink)
         return

@@ -50,7 +50,7 @@ class Blocks:
         """Return the probability of being loose that makes this share of the links wrong."""
 
         def excess(loose: float) -> float:
-            return self._wrong_counts(loose).sum() / len(self.labels) - wrong
+            return float(self._wrong_counts(loose).sum() / len(self.labels) - wrong)
 
         if wrong == 0 or excess(1) <= 0:
             return float(wrong > 0)

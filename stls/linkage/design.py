@@ -7,10 +7,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..checks import Floats, Pairing
 from ..errors import InputError, require
 from .limits import check_size
+lazy from . import formulas
 
 # A column with more whole values than this is unlikely to code a category.
 _MAX_CODES = 10
@@ -123,11 +125,6 @@ def _encoded(X: Any, Y: Any, rows: Pairing) -> tuple[Any, ...]:
         rows = rows[~np.isin(rows, missing)]
         return X[rows], Y[rows], _names(X, "x"), _names(Y, "y"), rows, _new_array
 
-    # These take longer to load than a fit of arrays takes to run.
-    import pandas as pd
-
-    from . import formulas
-
     if isinstance(X, str):
         return formulas.encode(formulas.parse(X), Y, rows)
     predictors = _names(X, "x")
@@ -166,8 +163,6 @@ def _is_pandas(values: Any) -> bool:
 
 def _as_table(table: Any) -> Any:
     """Return the table that goes with a formula as a DataFrame."""
-    import pandas as pd
-
     if not isinstance(table, pd.DataFrame | dict):
         raise InputError(f"a formula needs a DataFrame, not {type(table).__name__}")
     return pd.DataFrame(table)
@@ -217,8 +212,6 @@ def _aligned(values: Any, index: Any, name: str) -> Any:
 
 def _codes(labels: Any) -> Pairing:
     """Return a number for each label, or -1 if it is missing."""
-    import pandas as pd
-
     return pd.factorize(pd.Series(labels))[0].astype(np.int64)
 
 

@@ -37,7 +37,7 @@ class Links(NamedTuple):
     wrong: float
 
     @classmethod
-    def as_given(cls, confidence: Floats) -> "Links":
+    def as_given(cls, confidence: Floats) -> Links:
         """Return the links as they were given, with these probabilities of being right."""
         return cls(np.arange(len(confidence)), confidence, float(np.mean(1 - confidence)))
 

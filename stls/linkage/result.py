@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..checks import Floats, Pairing
 from ..errors import InputError
@@ -84,8 +85,6 @@ class Regression:
         one_response = len(self.responses) == 1
         if not hasattr(new, "iloc"):
             return means[:, 0] if one_response else means
-        import pandas as pd
-
         table = pd.DataFrame(means, new.index, self.responses)
         return table.iloc[:, 0] if one_response else table
 
@@ -146,8 +145,6 @@ class Regression:
 
     def _labelled(self, values: Floats, columns: list[str]) -> Any:
         """Return one matrix for each response as a DataFrame."""
-        import pandas as pd
-
         index = pd.MultiIndex.from_product(
             [self.responses, self._terms], names=["response", "term"]
         )

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -146,6 +146,3 @@ class Candidate(ABC):
             f"{self.n_pairs:.0f} pairs, evidence {self.evidence:.1f} nats,"
             f" closeness z = {self.closeness.z:.1f}"
         )
-
-
-C = TypeVar("C", bound=Candidate)

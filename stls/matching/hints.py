@@ -38,7 +38,7 @@ def _numbered(request: Request, labels: Any) -> tuple[Pairing, Pairing]:
     try:
         first, second = (np.asarray(each, object).tolist() for each in labels)
         numbers = {label: k for k, label in enumerate(dict.fromkeys([*first, *second]))}
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("labels must be two lists: one for Y1's rows, and one for Y2's") from None
     for each, points, name in ((first, request.Y1, "Y1"), (second, request.Y2, "Y2")):
         if len(each) != len(points):

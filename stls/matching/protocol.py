@@ -7,7 +7,7 @@ import numpy as np
 from ..checks import Floats, Pairing
 from ..transforms import Map
 from ..transforms.family import FinalMap
-from .candidate import C
+from .candidate import Candidate
 from .request import Request
 from .selection import Selection
 
@@ -32,7 +32,7 @@ class Solution(NamedTuple):
     fits_family: bool = True
 
 
-class Matcher(Protocol[C]):
+class Matcher[C: Candidate](Protocol):
     """One way to find a correspondence. An instance serves one request.
 
     Attributes:

@@ -3,12 +3,11 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic
 
 import numpy as np
 
-from .candidate import CONVINCING, C, Candidate
-from .sets import S
+from .candidate import CONVINCING, Candidate
+from .sets import Sets
 from .starts import Initializer, Source, Start
 
 logger = logging.getLogger(__name__)
@@ -23,7 +22,7 @@ _OVERWHELMING_Z = 5
 _OVERWHELMING_SHARE = 0.9
 
 
-class Ranking(ABC, Generic[S, C]):
+class Ranking[S: Sets, C: Candidate](ABC):
     """Refines starts on one pair of sets, and keeps the distinct results.
 
     Attributes:

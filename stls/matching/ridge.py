@@ -67,7 +67,7 @@ class Split:
     flat: bool
 
     @classmethod
-    def of(cls, sets: Sets, weights: csr_array, held_out: Mask) -> "Split":
+    def of(cls, sets: Sets, weights: csr_array, held_out: Mask) -> Split:
         """Sum over weighted pairs.
 
         Args:
@@ -87,7 +87,7 @@ class Split:
             flat=sets.X.shape[1] == sets.Y.shape[1] < sets.fewer_rows - 1,
         )
 
-    def with_any_mirror(self) -> "Split":
+    def with_any_mirror(self) -> Split:
         """Return the same moments, without the caller's choice of mirror."""
         frames = replace(self.both.frames, mirror=None)
         return replace(

@@ -2,13 +2,12 @@
 
 import logging
 from dataclasses import dataclass
-from typing import Generic
 
 import numpy as np
 from scipy.special import expit
 
 from ..checks import Floats, Pairing
-from .candidate import C, Candidate
+from .candidate import Candidate
 from .sets import Sets
 
 logger = logging.getLogger(__name__)
@@ -26,7 +25,7 @@ _TEMPERATURE = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Selection(Generic[C]):
+class Selection[C: Candidate]:
     """The winner, and how the other candidates stand.
 
     Attributes:
@@ -58,7 +57,7 @@ class Selection(Generic[C]):
         return by_row.mean()
 
 
-def select(ranked: list[C]) -> Selection[C]:
+def select[C: Candidate](ranked: list[C]) -> Selection[C]:
     """Choose among the candidates, which come with the best first.
 
     Of the maps that the data leave open, the winner is the one that agrees with the most known
@@ -97,7 +96,7 @@ def select(ranked: list[C]) -> Selection[C]:
     return selection
 
 
-def _open_maps(best: C, others: list[C]) -> tuple[list[C], list[C]]:
+def _open_maps[C: Candidate](best: C, others: list[C]) -> tuple[list[C], list[C]]:
     """Return the best with the maps that tie with it, and then the second motions."""
     different = [each for each in others if each.differs_from(best)]
     motions = [each for each in different if _is_second_motion(best, each)]
@@ -105,7 +104,7 @@ def _open_maps(best: C, others: list[C]) -> tuple[list[C], list[C]]:
     return [tie for tie in ties if not any(each.is_simpler_than(tie) for each in ties)], motions
 
 
-def lead(one: C, other: C) -> float:
+def lead[C: Candidate](one: C, other: C) -> float:
     """Return how far one candidate is ahead of another, where 1 is decisive.
 
     This is Vuong's (1989) test. Evidence alone is too sure of itself: two fits of a lattice with
@@ -125,7 +124,7 @@ def lead(one: C, other: C) -> float:
     return float(gap / (_DECISIVE_Z * error + one.evidence_error))
 
 
-def _preferred_tie(ties: list[C], best: C) -> list[C]:
+def _preferred_tie[C: Candidate](ties: list[C], best: C) -> list[C]:
     """Return the first tie that is as good as the best and does not mirror, or else the first."""
     if len(ties) > 1:
         for tie in ties:
@@ -161,7 +160,7 @@ def _probability_against_chance(winner: Candidate) -> float:
     return float(probability)
 
 
-def _explain(selection: Selection[C], ranked: list[C]) -> None:
+def _explain[C: Candidate](selection: Selection[C], ranked: list[C]) -> None:
     """Log the winner, and why each other candidate lost."""
     winner = selection.winner
     logger.info("the winner has %s", winner)
@@ -170,7 +169,7 @@ def _explain(selection: Selection[C], ranked: list[C]) -> None:
             logger.info("  another has %s: %s", other, _standing(other, selection))
 
 
-def _standing(other: C, selection: Selection[C]) -> str:
+def _standing[C: Candidate](other: C, selection: Selection[C]) -> str:
     """Say how a candidate stands against the winner."""
     winner = selection.winner
     if not other.allowed:

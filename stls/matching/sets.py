@@ -1,7 +1,7 @@
 """The two white sets that a search works on. Each matcher adds what it caches about them."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -75,13 +75,10 @@ class Sets:
         X, Y = self.apart_by_label(self.X, self.Y)
         labels_x = distinct(X).labels
         labels_y = distinct(Y).labels
-        count = min(len(labels) - labels.max() - 1 for labels in (labels_x, labels_y))
+        count = min(len(labels) - int(labels.max()) - 1 for labels in (labels_x, labels_y))
         if count == 0:
             return self
         return self.part(_rows_kept(labels_x, count), _rows_kept(labels_y, count))
-
-
-S = TypeVar("S", bound=Sets)
 
 
 def _rows_kept(labels: Pairing, count: int) -> Pairing:

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Generic, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ..checks import Floats, Pairing
 from ..numerics.noise import RESOLUTION
-from .sets import S, Sets
+from .sets import Sets
 
 
 class Start(NamedTuple):
@@ -45,7 +45,7 @@ class Start(NamedTuple):
 Source = Callable[[Any, np.random.Generator, int], Iterable[Start]]
 
 
-class Initializer(ABC, Generic[S]):
+class Initializer[S: Sets](ABC):
     """A built-in source of starts. It serves one matcher, and proposes nothing to the others.
 
     Attributes:

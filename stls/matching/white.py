@@ -28,7 +28,7 @@ class WhiteInput:
     order2: Pairing
 
     @classmethod
-    def of(cls, request: Request, axes: int, dtype: DTypeLike) -> "WhiteInput":
+    def of(cls, request: Request, axes: int, dtype: DTypeLike) -> WhiteInput:
         """Whiten both sets on their longest axes. Any axis that Y2 lacks is filled with noise."""
         frames = request.frames.leading(axes)
         X = frames.first.white(request.Y1, dtype)

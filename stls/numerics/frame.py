@@ -77,7 +77,7 @@ class Frame:
             white[rows] = block.clip(-_LARGEST, _LARGEST)
         return white
 
-    def leading(self, rank: int) -> "Frame":
+    def leading(self, rank: int) -> Frame:
         """Return the frame of the longest `rank` axes. Any that the set lacks have no length."""
         if rank == self.rank:
             return self
@@ -87,11 +87,11 @@ class Frame:
         spreads = None if self.spreads is None else self.spreads[:rank]
         return Frame(self.centre, forward, back, spreads)
 
-    def enlarged(self, zoom: float) -> "Frame":
+    def enlarged(self, zoom: float) -> Frame:
         """Return the frame whose white coordinates are `zoom` times these."""
         return Frame(self.centre, self.forward * zoom, self.back / zoom, self.spreads)
 
-    def then(self, inner: "Frame") -> "Frame":
+    def then(self, inner: Frame) -> Frame:
         """Return the frame that applies this one, and then `inner` to its white rows."""
         centre = self.centre + inner.centre @ self.back
         return Frame(centre, self.forward @ inner.forward, inner.back @ self.back, inner.spreads)

@@ -35,7 +35,7 @@ class Noise(NamedTuple):
     variance: float
 
     @classmethod
-    def of(cls, covariance: Floats, degrees: float = np.inf) -> "Noise":
+    def of(cls, covariance: Floats, degrees: float = np.inf) -> Noise:
         """Return the noise with this scale matrix and these degrees of freedom."""
         whitener, log_determinant = cholesky_whitener(covariance)
         return cls(covariance, degrees, whitener, exp(log_determinant / len(whitener)))
@@ -50,7 +50,7 @@ class Noise(NamedTuple):
             tails = lgamma((v + p) / 2) - lgamma(v / 2) - p / 2 * log(v / 2)
         return tails - p / 2 * log(2 * pi * self.variance)
 
-    def scaled(self, factor: float) -> "Noise":
+    def scaled(self, factor: float) -> Noise:
         """Return this noise with its covariance multiplied by a factor."""
         whitener = self.whitener / factor**0.5
         return Noise(self.covariance * factor, self.degrees, whitener, self.variance * factor)

@@ -53,9 +53,9 @@ def robust_frame(points: Floats) -> Frame:
 
 def _reweighted_frame(points: Floats, flat: float) -> tuple[Frame, Floats]:
     """Return the frame of points whose median is zero, and the weight that each row ends with."""
-    radii = np.linalg.norm(points, axis=1)
+    radii: Floats = np.linalg.norm(points, axis=1)
     far = 3 * _quantile(radii, 0.5) or 1
-    weights = 1 / (1 + np.minimum(radii / far, 1e50) ** 4)
+    weights: Floats = 1 / (1 + np.minimum(radii / far, 1e50) ** 4)
     # No row is lost entirely, since it may be the only one to give the set a dimension.
     weights = np.maximum(weights, 1 / (1 + len(points) * radii**2))
     frame = _weighted_frame(points, weights, flat)

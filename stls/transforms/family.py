@@ -52,7 +52,7 @@ class Prior(NamedTuple):
     variance: float
 
     @classmethod
-    def of(cls, map: Map, bending: float, variance: float) -> "Prior":
+    def of(cls, map: Map, bending: float, variance: float) -> Prior:
         """Return the prior that is centred on this map."""
         R = map.matrix[:-1, :-1]
         return cls(map, max(float(np.vdot(R, R)) / len(R), 1e-6), bending, variance)

@@ -53,7 +53,7 @@ class Frames:
             return None
         return bool(determinant_sign(R) != self.unmirrored_sign)
 
-    def leading(self, rank: int) -> "Frames":
+    def leading(self, rank: int) -> Frames:
         """Return the frames of the longest `rank` axes of each set."""
         return Frames(self.first.leading(rank), self.second.leading(rank), self.mirror)
 

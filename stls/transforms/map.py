@@ -35,7 +35,7 @@ class Map:
     warp: Warp | None = None
 
     @classmethod
-    def affine(cls, R: Floats, offset: Floats | float, family: str = "affine") -> "Map":
+    def affine(cls, R: Floats, offset: Floats | float, family: str = "affine") -> Map:
         """Return the map `y = x @ R + offset`."""
         matrix = np.zeros((R.shape[0] + 1, R.shape[1] + 1))
         matrix[:-1, :-1] = R
@@ -52,7 +52,7 @@ class Map:
         blocks = np.split(points, range(_BLOCK_ROWS, len(points), _BLOCK_ROWS))
         return np.vstack([self._moved(block).astype(points.dtype) for block in blocks])
 
-    def inverse(self) -> "Map":
+    def inverse(self) -> Map:
         """Return the map that carries rows back, from the space of Y2 to the space of Y1.
 
         If Y2 has more columns than Y1, a row off the map's image is carried back by least

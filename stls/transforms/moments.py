@@ -46,7 +46,7 @@ class Moments:
     frames: Frames
 
     @classmethod
-    def of(cls, X: Floats, pairs: SoftPairs, frames: Frames) -> "Moments":
+    def of(cls, X: Floats, pairs: SoftPairs, frames: Frames) -> Moments:
         """Return the moments of the rows of X and their possible partners."""
         weights = pairs.weights + 1e-100
         x = weights @ X / weights.sum()

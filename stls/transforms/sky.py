@@ -34,7 +34,7 @@ class TangentPlane:
     least_ra: float = 0.0
 
     @classmethod
-    def about(cls, positions: Floats, name: str) -> "TangentPlane":
+    def about(cls, positions: Floats, name: str) -> TangentPlane:
         """Return the plane at the mean direction of a set, which must be narrow enough for it."""
         vectors = _vectors(positions)
         # An RA that the caller writes as -0.1 should not come back as 359.9.

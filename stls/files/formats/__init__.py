@@ -85,7 +85,7 @@ def reading(path: Path) -> Iterator[None]:
             raise InputError(f"no such file: {path}")
         try:
             yield
-        except (BadGzipFile, EOFError, zlib.error):
+        except BadGzipFile, EOFError, zlib.error:
             raise InputError(f"{path} is not a gzip file, or is damaged") from None
         except csv.Error as error:
             raise InputError(f"cannot read {path} as a table: {error}") from None

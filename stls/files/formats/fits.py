@@ -29,7 +29,7 @@ def read(path: Path) -> Table:
         ):
             tables = [each for each in parts if isinstance(each, fits.BinTableHDU | fits.TableHDU)]
             return _table(path, [each for each in tables if each.name != "LDAC_IMHEAD"])
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # astropy has no one class for a damaged file
         raise InputError(f"{path} is a damaged FITS file: {error}") from None

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+lazy import pyarrow.parquet as pq  # it is slow to load, and few runs need it
 
 from ...errors import InputError
 from ...limits import check_size
@@ -13,8 +14,6 @@ from ..table import Table, check_limits, of_array
 
 
 def read(path: Path) -> Table:
-    import pyarrow.parquet as pq  # it is slow to load, and few runs need it
-
     with path.open("rb") as source:  # pyarrow takes a path with a colon for a URI
         try:
             file = pq.ParquetFile(source, page_checksum_verification=True)
@@ -26,7 +25,7 @@ def read(path: Path) -> Table:
             levels = dict(_levels(table))
         except InputError:
             raise
-        except (pa.ArrowException, OSError, ValueError, KeyError):
+        except pa.ArrowException, OSError, ValueError, KeyError:
             raise InputError(f"{path} is not a parquet file, or is damaged") from None
     # The index of pandas is the natural id, so it goes first.
     stored = [

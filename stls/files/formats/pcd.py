@@ -41,7 +41,7 @@ def read(path: Path) -> Table:
             scalars = [k for k, kind in enumerate(header.types) if not kind.shape]
             names = [header.names[k] for k in scalars]
             axes = [names.index(axis) for axis in ("xyz" if "z" in names else "xy")]
-        except (ValueError, TypeError, LookupError):
+        except ValueError, TypeError, LookupError:
             raise InputError(
                 f"{path} has a damaged PCD header, or one with no fields x and y"
             ) from None
@@ -121,7 +121,7 @@ def _unpacked(path: Path, body: bytes, size: int) -> bytes:
         if unpacked != size:
             raise ValueError("the size does not fit the header")
         return lzf.decompress(body[8 : 8 + packed], size)
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         raise InputError(f"the compressed points of {path} are damaged: export it again") from None
 
 

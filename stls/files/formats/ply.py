@@ -45,7 +45,7 @@ def read(path: Path) -> Table:
             names = list(takewhile(lambda name: vertex.types[name] != "list", vertex.types))
             axes = [names.index(axis) for axis in ("xyz" if "z" in names else "xy")]
             types = [each.dtype(order) for each in (*before, vertex)] if order else []
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             raise InputError(
                 f"cannot find the vertices' x, y and z in {path}: save it again as ASCII PLY"
             ) from None

@@ -39,7 +39,7 @@ def read_json(path: Path) -> Table:
         cells = [_cells(point, _system(each) != _system(markups[0])) for point, each in points]
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: damaged JSON: {error.msg}") from None
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+    except LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError:
         raise InputError(
             f"{path} is not Slicer markups with 3 numbers to a position: save it as CSV"
         ) from None

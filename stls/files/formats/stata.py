@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pandas.io.stata import StataReader  # pandas loads slower than most matches run
 
 from ...errors import InputError
 from ..table import Table, check_limits
@@ -14,8 +15,6 @@ _MAX_UNLABELLED = 10
 
 
 def read(path: Path) -> Table:
-    from pandas.io.stata import StataReader  # pandas loads slower than most matches run
-
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             # pandas would refuse the whole file if two codes shared a label, so labels are applied
@@ -27,7 +26,7 @@ def read(path: Path) -> Table:
                 sets = reader.value_labels()
                 labels = [sets.get(name, {}) for name in reader._lbllist]
             columns = [pa.array(frame[name].to_numpy(), from_pandas=True) for name in names]
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception:  # pandas has no one class for a damaged file
             raise InputError(f"{path} is not a Stata file, or is damaged") from None

@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+lazy from xml.etree.ElementTree import ParseError, iterparse  # few runs need it
 
 import numpy as np
 
@@ -43,8 +44,6 @@ def read(path: Path) -> Table:
 
 def _check_contained(path: Path) -> None:
     """Refuse a table whose rows are behind a link, which astropy would follow."""
-    from xml.etree.ElementTree import ParseError, iterparse  # few runs need it
-
     text.check_bytes(path, path.stat().st_size)
     try:
         for _, element in iterparse(path):

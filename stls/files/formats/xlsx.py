@@ -55,7 +55,7 @@ def _sheets(path: Path) -> dict[str, _Sheet]:
                     rows = enumerate(map(_cells, sheet.values), 1)
                     sheets[sheet.title] = {k: row for k, row in rows if row}
             return sheets
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception:  # openpyxl has no one class for a damaged file
             raise InputError(

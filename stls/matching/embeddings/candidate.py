@@ -64,11 +64,11 @@ class EmbeddingCandidate(Candidate):
         """Two nats and a third of the evidence, which only takes the scores to be normal."""
         return 2 + abs(self.evidence) / 3
 
-    def is_contained_in(self, other: "EmbeddingCandidate") -> bool:
+    def is_contained_in(self, other: EmbeddingCandidate) -> bool:
         return self.agreement(other) > _SAME_AGREEMENT
 
-    def differs_from(self, other: "EmbeddingCandidate") -> bool:
+    def differs_from(self, other: EmbeddingCandidate) -> bool:
         return not self.is_contained_in(other)
 
-    def agrees_at_rows(self, other: "EmbeddingCandidate") -> Mask:
+    def agrees_at_rows(self, other: EmbeddingCandidate) -> Mask:
         return self.partners == other.partners

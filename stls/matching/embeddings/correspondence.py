@@ -33,7 +33,7 @@ class Correspondence(NamedTuple):
     weights: csr_array
 
     @classmethod
-    def of(cls, top: TopScores) -> "Correspondence":
+    def of(cls, top: TopScores) -> Correspondence:
         """Return the correspondence that these scores imply."""
         pairs = pair_by_margin(top)
         seconds = runners_up(top, pairs.partners)

@@ -96,7 +96,7 @@ class EmbeddingSets(Sets):
             known_partners=places[self.known_partners[rows_x]],
         )
 
-    def on_own_axes(self) -> "EmbeddingSets":
+    def on_own_axes(self) -> EmbeddingSets:
         """Return a part whitened on its own principal axes, which may be far from the whole's."""
         first = subset_frame(self.frames.first, self.X)
         second = subset_frame(self.frames.second, self.Y)

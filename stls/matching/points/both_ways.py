@@ -41,5 +41,5 @@ def _crowding(candidate: PointCandidate) -> float:
     before = centred.T * shares_x @ centred + 1e-9 * np.eye(sets.rank)
     R = candidate.affine.R
     after = R.T @ before @ R + candidate.noise.covariance
-    log_determinants = np.linalg.slogdet([before, after])[1]
+    log_determinants = np.log(np.maximum(np.linalg.eigvalsh([before, after]), 1e-30)).sum(axis=1)
     return float(density_x - (log_determinants[1] - log_determinants[0]) / 2 - density_y)

@@ -137,11 +137,11 @@ class PointCandidate(Candidate):
         variance = self.noise.covariance.diagonal() @ weights / weights.mean()
         return float(np.sqrt(variance / degrees_of_freedom))
 
-    def is_contained_in(self, other: "PointCandidate") -> bool:
+    def is_contained_in(self, other: PointCandidate) -> bool:
         """Whether the other has nearly all of these pairs, or lies well within the noise."""
         return self.agreement(other) > _SAME_AGREEMENT or self._distance(other) < _SAME_DISTANCE
 
-    def differs_from(self, other: "PointCandidate") -> bool:
+    def differs_from(self, other: PointCandidate) -> bool:
         if self.agreement(other) > _DIFFERENT_AGREEMENT:
             return False
         if self._distance(other) < _DIFFERENT_DISTANCE:
@@ -150,20 +150,20 @@ class PointCandidate(Candidate):
         spacing = self.sets.spacing * np.linalg.norm(self.affine.R) / np.sqrt(self.sets.rank)
         return bool(self.paired @ distances >= self.paired @ spacing / _SPACING_DIVISOR)
 
-    def agrees_at_rows(self, other: "PointCandidate") -> Mask:
+    def agrees_at_rows(self, other: PointCandidate) -> Mask:
         return self._row_distances(other) < _ROW_DISTANCE
 
-    def is_simpler_than(self, other: "PointCandidate") -> bool:
+    def is_simpler_than(self, other: PointCandidate) -> bool:
         """Whether the other is a bend along a contour. Some bend can always slide along one."""
         return self.sets.contour and self.family.linear and not other.family.linear
 
-    def _row_distances(self, other: "PointCandidate") -> Floats:
+    def _row_distances(self, other: PointCandidate) -> Floats:
         """Return the squared Mahalanobis distance between the maps at each row, for each axis."""
         differences = self.estimate.fitted - other.estimate.fitted
         precision = np.linalg.inv(self.noise.covariance + other.noise.covariance)
         return row_products(differences @ precision, differences) / len(precision)
 
-    def _distance(self, other: "PointCandidate") -> float:
+    def _distance(self, other: PointCandidate) -> float:
         """Return the mean of those distances where this candidate has pairs."""
         weights = self.paired + 1e-100
         return float(self._row_distances(other) @ weights / weights.sum())

@@ -85,7 +85,7 @@ def e_step(
     known_agreed = 0
     if len(sets.known_x):
         known_ratios = _known_log_ratios(sets, estimate, noise)
-        evidence += known_ratios.sum()
+        evidence += float(known_ratios.sum())
         known_agreed = int(np.count_nonzero(known_ratios > 0))
     row_prior = min(max(k / v1, 1e-9), 1 - 1e-9)
     if_paired = marginals.log_weights + (log(row_prior / v2) - prior)

@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
     bending: float = 0
 
     @classmethod
-    def of(cls, start: Start, X: Floats) -> "Estimate":
+    def of(cls, start: Start, X: Floats) -> Estimate:
         """Return a start as an estimate. A local start reaches only its own rows."""
         fitted = X @ start.R + start.offset if start.moved is None else start.moved
         variances = np.full(len(X), np.inf)

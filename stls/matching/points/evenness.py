@@ -31,7 +31,7 @@ def fits_throughout(moved: Floats, Y: Floats, X: Floats, explained: Mask) -> boo
     rows, _ = mutual_nearest(moved, Y)
     n = len(rows)
     third = n // 3
-    total = np.count_nonzero(explained[rows])
+    total = int(np.count_nonzero(explained[rows]))
     outer = np.argpartition(directions @ X[rows].T, third, axis=1)[:, :third]
     fewest = np.count_nonzero(explained[rows[outer]], axis=1).min()
     if 2 * fewest * (n - third) >= (total - fewest) * third:

@@ -45,7 +45,7 @@ class Odds:
         self._crowding = np.logaddexp(0, np.log(len(sets.X)) + sets.log_background - noise.log_peak)
 
     @classmethod
-    def of(cls, candidate: PointCandidate, sets: PointSets) -> "Odds":
+    def of(cls, candidate: PointCandidate, sets: PointSets) -> Odds:
         """Return the odds on the whole sets, though the candidate may have seen only a part."""
         estimate = candidate.estimate
         noise = candidate.noise
@@ -98,7 +98,7 @@ class Odds:
         )
         return sum_pairs(self.sets.Y, coupling, np.ones(len(self.X)), self.noise.degrees)
 
-    def refitted(self, pairing: Pairing, family: Family) -> "Odds":
+    def refitted(self, pairing: Pairing, family: Family) -> Odds:
         """Return the odds with the map and the noise's shape fitted to a pairing.
 
         The noise keeps its size and its tails, since the best pairing would understate them.

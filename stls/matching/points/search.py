@@ -90,7 +90,7 @@ def _run_passes(
 def has_noisy_axes(sets: PointSets) -> bool:
     """Whether some white axes may be far noisier than others."""
     shortest = min(sets.frames.first.lengths.min(), sets.frames.second.lengths.min())
-    return not sets.large and (sets.rank > 3 or shortest < _SHORT_AXIS)
+    return not sets.large and (sets.rank > 3 or bool(shortest < _SHORT_AXIS))
 
 
 def _by_leading_axes(

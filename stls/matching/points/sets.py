@@ -112,7 +112,7 @@ class PointSets(Sets):
         """Whether the rows of X lie along curves."""
         return self.spatial and contours.is_contour(self.X, self.patches)
 
-    def enlarged(self, zoom: float) -> "PointSets":
+    def enlarged(self, zoom: float) -> PointSets:
         """Return the sets with every row multiplied by a factor."""
         return replace(
             self,
@@ -124,7 +124,7 @@ class PointSets(Sets):
             zoom=zoom * self.zoom,
         )
 
-    def leading(self, rank: int) -> "PointSets":
+    def leading(self, rank: int) -> PointSets:
         """Return the longest axes alone. On them a map is affine, and may or may not mirror."""
         return replace(
             self,

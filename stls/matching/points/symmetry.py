@@ -51,7 +51,7 @@ def near_symmetries(white: Floats, with_mirrors: bool) -> Iterator[tuple[Floats,
         misfits[np.sum((maps - last) ** 2, axis=(1, 2)) < _SAME_MAP] = np.inf
         if misfits.min(initial=np.inf) < np.inf:
             last = maps[misfits.argmin()]
-            yield last, misfits.min()
+            yield last, float(misfits.min())
 
 
 def _anchors(gram: Floats, count: int) -> list[int]:

@@ -66,7 +66,7 @@ class Support:
         lenders = np.argsort(squares)[:_LENDERS]
         weights = 1 / squares[lenders]
         near = n <= MAX_DENSE_ROWS or n * squares.min() < _NEAR**2
-        return weights / weights.sum() @ [self._duals[k] for k in lenders], near
+        return weights / weights.sum() @ [self._duals[k] for k in lenders], bool(near)
 
     def _height(self, A: Floats, B: Floats, duals: Floats) -> tuple[float, Floats]:
         """The bound from these duals of B, and duals of A for the next ascent."""
