@@ -5,6 +5,7 @@ import patterns
 import problems
 
 import stls
+from stls.matching.points.initializers.exhaustive import Exhaustive
 
 
 def model(rng, n, p, sigma):
@@ -74,6 +75,12 @@ def heavy(rng, n, p, sigma, lost=0):
 
 def given(problem, **options):
     return *problem[:3], options
+
+
+def not_exhaustive(problem):
+    """A handful of rows, which must not get the starts that larger sets would lack."""
+    starts = [each for each in stls.matching.STARTS if not isinstance(each, Exhaustive)]
+    return given(problem, starts=starts)
 
 
 def known(problem, count, wrong=0, **options):

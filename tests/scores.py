@@ -7,15 +7,16 @@ import numpy as np
 
 import stls
 from stls.matching.embeddings import annealing, self_learning
-from stls.matching.points import em
+from stls.matching.points import em, search
 
 # Work is counted in E-steps, steps of self-learning and steps of annealing, and is never timed.
 STEPS = [(em, "e_step"), (self_learning, "scores_from_pairs"), (annealing._Sinkhorn, "targets")]
 
 
 def steps(problem):
-    """How many steps `match` takes."""
+    """How many steps `match` takes, without its last resort."""
     with ExitStack() as stack:
+        stack.enter_context(mock.patch.object(search, "_by_shape", return_value=[]))
         spies = [
             stack.enter_context(
                 mock.patch.object(module, name, autospec=True, side_effect=getattr(module, name))

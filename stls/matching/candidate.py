@@ -90,9 +90,24 @@ class Candidate(ABC):
         return self.evidence
 
     @property
+    def near_guess(self) -> bool:
+        """Whether the caller gave a guess, and it is within the rows' spacing of this map."""
+        return False
+
+    @property
+    def bends_locally(self) -> bool:
+        """Whether the map can bend in one place without moving elsewhere."""
+        return False
+
+    @property
     def fits_throughout(self) -> bool:
         """Whether no large part of the overlap is explained far worse than the rest."""
         return True
+
+    @property
+    def local_probabilities(self) -> Floats:
+        """The probability that the map holds near each row of X, if it holds anywhere."""
+        return np.ones(len(self.paired))
 
     @property
     def family_penalty(self) -> float:
@@ -101,7 +116,7 @@ class Candidate(ABC):
 
     @property
     def gap_to_guess(self) -> float:
-        """How far its pairs lie from where the caller's guess puts them, or 0 without a guess."""
+        """How far its pairs lie from the caller's guess, in rows' spacings. It is 0 if none."""
         return 0
 
     @property

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..verdict import Verdict
-from .candidate import CONVINCING
+from .candidate import CONVINCING, Candidate
 from .protocol import Solution
-from .selection import Selection
+from .selection import DECISIVE_Z, Selection, standard_error
 
 # A map with a larger relative standard error is not reliable.
 _MAX_RELATIVE_ERROR = 0.15
@@ -16,9 +14,7 @@ _MAX_RELATIVE_ERROR = 0.15
 def judge(selection: Selection[Any], solution: Solution, n_known: int) -> Verdict:
     """Return the verdict of the first test that the winner fails."""
     winner = selection.winner
-    # Chance has more tries at a small overlap, which could lie anywhere in either set.
-    log_tries = -2 * np.log(max(winner.coverage, 1e-100))
-    if winner.evidence < CONVINCING + log_tries or not winner.allowed:
+    if winner.evidence < _evidence_needed(winner) or not winner.allowed:
         return Verdict.CHANCE
     if selection.second_motions:
         return Verdict.AMBIGUOUS_MOTION
@@ -37,6 +33,16 @@ def judge(selection: Selection[Any], solution: Solution, n_known: int) -> Verdic
     if 2 * len(solution.contradicted) > n_known:
         return Verdict.CONTRADICTED
     return Verdict.RELIABLE
+
+
+def _evidence_needed(winner: Candidate) -> float:
+    """Return the evidence that rules out chance, in nats."""
+    # The evidence is only approximate, and a free search finds where it errs. A guess limits that.
+    needed: float = CONVINCING if winner.near_guess else 2 * CONVINCING
+    if winner.bends_locally:
+        # Neighbouring chance pairs can vouch for each other, so chance counts as a rival map.
+        needed = max(needed, DECISIVE_Z * standard_error(winner.row_evidence[winner.overlap]))
+    return needed
 
 
 def reason(verdict: Verdict, selection: Selection[Any], solution: Solution, n_known: int) -> str:

@@ -41,6 +41,11 @@ class Ranking[S: Sets, C: Candidate](ABC):
         """The leading candidate."""
         return self.candidates[0]
 
+    @property
+    def succeeded(self) -> bool:
+        """Whether the leading candidate is significant."""
+        return bool(self.candidates) and self.best.significant
+
     @abstractmethod
     def refine(self, start: Start) -> C:
         """Return the candidate that a start leads to."""

@@ -160,7 +160,8 @@ def _best_ridge(split: Split) -> tuple[float, float]:
     """Lower the ridge until it suits the error that it leaves. Returns the ridge and the error."""
     ridge = _MOST_RIDGE
     # Held-out pairs cannot speak for a low ridge if the other pairs are too few to fix the map.
-    without_ridge = _least_squares_error(split)
+    # This estimate is from other pairs, so it counts only if it is far lower.
+    without_ridge = _RIDGE_STEP * _least_squares_error(split)
     while True:
         error = min(_held_out_error(_canonical_map(split.fitted, ridge), split), without_ridge)
         suitable = _RIDGE_FACTOR * error**2 * len(split.fitted.x) / max(split.fitted_weight, 1)

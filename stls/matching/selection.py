@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import expit
 
 from ..checks import Floats, Pairing
-from .candidate import Candidate
+from .candidate import CONVINCING, Candidate
 from .sets import Sets
 
 logger = logging.getLogger(__name__)
 
 # The standard errors by which a map must beat a rival. A symmetric shape has many rivals.
-_DECISIVE_Z = 3
+DECISIVE_Z = 3
 # The pairs that a second motion needs, as a share of the winner's.
 SECOND_MOTION_SHARE = 0.2
 # A mirror image has at least this share of the best map's evidence and of its pairs.
@@ -43,15 +43,16 @@ class Selection[C: Candidate]:
     def map_probabilities(self, sets: Sets, pairing: Pairing) -> Floats | float:
         """Return the probability that the winner's map is right at each pair of a pairing.
 
-        At a row it is `P(not chance) * (1 + odds of those that agree there) / (1 + all odds)`.
+        At a row it is
+
+            P(not chance) * P(it holds nearby) * (1 + odds of those that agree) / (1 + all odds).
+
         If the winner is about only a part of the sets, its mean over that part is returned.
         """
         winner = self.winner
         agreeing = sum(odds * winner.agrees_at_rows(other) for other, odds in self.odds.items())
         among_maps = (1 + agreeing) / (1 + sum(self.odds.values()))
-        by_row = np.broadcast_to(
-            among_maps * _probability_against_chance(winner), len(winner.paired)
-        )
+        by_row = among_maps * _probability_against_chance(winner) * winner.local_probabilities
         if winner.sets is sets:
             return by_row[pairing]
         return by_row.mean()
@@ -67,7 +68,7 @@ def select[C: Candidate](ranked: list[C]) -> Selection[C]:
     best = ranked[0]
     others = [each for each in ranked[1:] if each.allowed]
     if best.significant:
-        others = [each for each in others if each.significant]
+        others = [each for each in others if each.evidence > 0]
     open_ties, open_motions = _open_maps(best, others)
     open_maps = [*open_ties, *open_motions]
 
@@ -111,17 +112,25 @@ def lead[C: Candidate](one: C, other: C) -> float:
     holes may differ by a hundred nats, all from the few holes that happen to coincide. With d the
     difference in row evidence at the m rows that are in both overlaps,
 
-        lead = gap in evidence / (3 * sqrt(m) * std(d) + the error of the evidence).
+        lead = max((gap - unearned) / (3 * sqrt(m) * std(d) + the error of the evidence),
+                   gap / (the leader's evidence / 2 + 5)).
 
-    Two things cannot add to the gap. One is the rows outside either overlap. The other is a simpler
-    linear family: of a symmetric set's maps, one may be a mere shift just by how the set was saved.
+    The gap in evidence is unearned if it comes from rows outside either overlap, or from a simpler
+    linear family. Of a symmetric set's maps, one may be a mere shift just by how it was saved.
     """
     differences = one.row_evidence - other.row_evidence
     shared = one.overlap & other.overlap
     gap = one.evidence - other.evidence
-    gap -= max(differences[~shared].sum(), 0) + max(other.family_penalty - one.family_penalty, 0)
-    error = np.sqrt(np.count_nonzero(shared)) * differences[shared].std() if shared.any() else 0
-    return float(gap / (_DECISIVE_Z * error + one.evidence_error))
+    unearned = max(differences[~shared].sum(), 0)
+    unearned += max(other.family_penalty - one.family_penalty, 0)
+    decisive_gap = DECISIVE_Z * standard_error(differences[shared]) + one.evidence_error
+    by_doubling = gap / (abs(one.evidence) / 2 + CONVINCING)
+    return float(max((gap - unearned) / decisive_gap, by_doubling))
+
+
+def standard_error(terms: Floats) -> float:
+    """Return the standard error of a sum of independent terms."""
+    return float(np.sqrt(len(terms)) * terms.std()) if len(terms) else 0
 
 
 def _preferred_tie[C: Candidate](ties: list[C], best: C) -> list[C]:
@@ -183,7 +192,7 @@ def _standing[C: Candidate](other: C, selection: Selection[C]) -> str:
     if other.known_agreed < winner.known_agreed:
         return "it agrees with fewer known pairs"
     if winner.is_simpler_than(other):
-        return "the winner is simpler"
-    if winner.significant and not other.significant:
-        return "its rows lie no closer than by chance"
+        return "it only slides along a contour by bending"
+    if winner.significant and other.evidence <= 0:
+        return "it fits no better than chance"
     return f"the winner leads it by {lead(winner, other):.1f} times what is decisive"

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ...checks import Floats, Mask
-from ...numerics.linalg import row_products
 from ..candidate import Candidate, Closeness
 from . import decoys
 from .correspondence import Correspondence
@@ -46,10 +45,9 @@ class EmbeddingCandidate(Candidate):
         """
         sets = self.sets
         rows = sets.x[sets.held_out]
-        nearest = sets.x[sets.neighbours_x.columns[sets.held_out, 0]]
         weights = self.correspondence.weights.sum(axis=1) * ~sets.held_out
         from_all_pairs = squared_cosine_sums(rows, sets.x, weights) + 1e-20
-        bias = np.log1p(row_products(rows, nearest) ** 2 / from_all_pairs)
+        bias = np.log1p(sets.most_alike / from_all_pairs)
         margins = self.correspondence.pairs.log_ratios[sets.held_out]
         margins = margins * (margins > 2 * bias)
         runners_up = self.correspondence.runners_up.log_ratios

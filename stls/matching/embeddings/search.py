@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...checks import Floats
+from ...checks import Floats, Mask, Pairing
 from ...numerics.linalg import squared_norms
+from ...numerics.symmetry import MAX_ROWS, self_pairing
 from ..candidate import CONVINCING
 from ..holdout import LEAST_ROWS
 from ..ranking import Ranking
@@ -18,9 +19,6 @@ from .initializers import SimilarityProfiles
 from .profiles import profile_affinity
 from .sets import EmbeddingSets
 from .subsamples import PASSES, passes
-
-# A symmetric twin is sought among this many rows.
-_TWIN_ROWS = 500
 
 
 class EmbeddingRanking(Ranking[EmbeddingSets, EmbeddingCandidate]):
@@ -59,6 +57,10 @@ def search(
         if whole.can_stop(effort) or gives_up:
             break
     request.progress("looking for rival maps")
+    if whole.candidates:
+        # The strongest map may be the twin that mirrors when the caller forbids it.
+        strongest = max(whole.candidates, key=lambda each: each.evidence)
+        whole.consider(_after_a_symmetry(strongest), "rivals by symmetries")
     whole.challenge([barring_its_pairs], rng)
     return whole.candidates
 
@@ -67,15 +69,29 @@ def barring_its_pairs(winner: EmbeddingCandidate, rng: np.random.Generator) -> I
     """Anneal again without the winner's pairs. If the sets have a symmetry, that finds its twin."""
     if not winner.significant:
         return
-    # A symmetry keeps each row's distance from the centre, so the outermost hold their own twins.
-    is_paired = winner.partners >= 0
-    radii = squared_norms(winner.sets.X) * is_paired
-    rows = np.sort(np.argsort(-radii)[: min(_TWIN_ROWS, np.count_nonzero(is_paired))])
+    rows = _outermost(winner.sets, winner.partners >= 0)
     if len(rows) >= LEAST_ROWS // 2:
         part = winner.sets.part(rows, winner.partners[rows])
         profile_views, first_views = SimilarityProfiles().passes[0]
         affinity = profile_affinity(part, profile_views)
         yield anneal(part, affinity, first_views[0], barred=np.arange(len(rows)))
+
+
+def _after_a_symmetry(candidate: EmbeddingCandidate) -> Iterator[Start]:
+    """Yield a map after a symmetry of X. Annealing may blend several, if they are exact."""
+    sets = candidate.sets
+    rows = _outermost(sets, np.ones(len(sets.X), bool))
+    # White rows are all alike if they are no more than the axes, so cosines are compared.
+    images = self_pairing(sets.x[rows])
+    if images is not None:
+        symmetry = np.linalg.lstsq(sets.X[rows], sets.X[rows[images]])[0]
+        yield Start(symmetry @ candidate.R)
+
+
+def _outermost(sets: EmbeddingSets, among: Mask) -> Pairing:
+    """Return the outermost of some rows of X, which hold their own twins under any symmetry."""
+    radii = squared_norms(sets.X) * among
+    return np.sort(np.argsort(-radii)[: min(MAX_ROWS, np.count_nonzero(among))])
 
 
 def _carried(R: Floats, source: EmbeddingSets, target: EmbeddingSets) -> Floats:

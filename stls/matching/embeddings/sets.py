@@ -9,12 +9,13 @@ import numpy as np
 from ...assignment.sparse import distinct
 from ...checks import Floats, Mask, Pairing
 from ...numerics.frame import Frame
+from ...numerics.linalg import row_products
 from ...numerics.whitening import subset_frame
 from ...transforms.frames import Frames
 from ..sets import Sets
 from .config import EmbeddingConfig
 from .margins import pair_by_margin
-from .top_scores import TopScores, nearest_others
+from .top_scores import TopScores, nearest_others, top_scores
 from .views import Singles, View
 
 # A set is large if it has this many times the rows of a part.
@@ -72,6 +73,14 @@ class EmbeddingSets(Sets):
     def neighbours_y(self) -> TopScores:
         """Each row's nearest others in Y."""
         return self._neighbours(self.Y, self.frames.second)
+
+    @cached_property
+    def most_alike(self) -> Floats:
+        """Each held-out row's largest squared cosine to its nearest or most opposite row of X."""
+        rows = self.x[self.held_out]
+        nearest = self.x[self.neighbours_x.columns[self.held_out, 0]]
+        opposite = self.x[top_scores(-rows, self.x, 1).columns[:, 0]]
+        return np.maximum(row_products(rows, nearest) ** 2, row_products(rows, opposite) ** 2)
 
     @cached_property
     def decoy_margins(self) -> Floats:

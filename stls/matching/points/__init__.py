@@ -4,11 +4,14 @@ matcher, config, sets              the matcher, its settings, and what it caches
 initializers/                      propose starts
 em, e_step, m_step, candidate      refine each start into a candidate
 estimate, pair_sums, noise_fit     the map, the soft pairs and the noise that EM passes around
-background, closeness              the two comparisons with chance
+background, both_ways, closeness   the comparisons with chance
+evenness                           whether the map holds all over the overlap
+guess, labelled, counting          use what the caller knows
 model_selection                    choose each leading candidate's family
 search, subsamples, ranking        run the passes, on parts of the sets if they are crowded
-rivals, symmetry, contours         try to beat the winner
-odds, pairing, posterior           pair the rows, and give each pair's probability
+rivals, twins, contours            try to beat the winner
+odds, pairing, stragglers          pair the rows
+posterior                          give each pair's probability
 """
 
 from .initializers import INITIALIZERS

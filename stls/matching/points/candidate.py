@@ -13,7 +13,7 @@ from ..candidate import CONVINCING, Candidate, Closeness
 from ..starts import Start
 from .closeness import closeness
 from .estimate import Estimate
-from .evenness import fits_throughout
+from .evenness import fits_throughout, local_probabilities
 from .pair_sums import PairSums
 from .sets import PointSets
 
@@ -113,7 +113,15 @@ class PointCandidate(Candidate):
         if self.sets.guessed is None:
             return 0
         gaps = np.linalg.norm(self.estimate.fitted - self.sets.guessed, axis=1)
-        return float(np.average(gaps, weights=self.paired + 1e-100))
+        return float(np.average(gaps / self._spacing, weights=self.paired + 1e-100))
+
+    @property
+    def near_guess(self) -> bool:
+        return self.sets.guessed is not None and self.gap_to_guess < 1
+
+    @property
+    def bends_locally(self) -> bool:
+        return self.family.local
 
     @property
     def merit(self) -> float:
@@ -137,6 +145,12 @@ class PointCandidate(Candidate):
         variance = self.noise.covariance.diagonal() @ weights / weights.mean()
         return float(np.sqrt(variance / degrees_of_freedom))
 
+    @property
+    def local_probabilities(self) -> Floats:
+        if not (self.sets.spatial and self.overlap.any()):
+            return np.ones(len(self.paired))
+        return local_probabilities(self.row_evidence, self.sets.patches, self.overlap)
+
     def is_contained_in(self, other: PointCandidate) -> bool:
         """Whether the other has nearly all of these pairs, or lies well within the noise."""
         return self.agreement(other) > _SAME_AGREEMENT or self._distance(other) < _SAME_DISTANCE
@@ -144,11 +158,12 @@ class PointCandidate(Candidate):
     def differs_from(self, other: PointCandidate) -> bool:
         if self.agreement(other) > _DIFFERENT_AGREEMENT:
             return False
-        if self._distance(other) < _DIFFERENT_DISTANCE:
+        # Maps that lie within the noise of each other may still make other pairs for certain.
+        mostly_soft = self.sums.softness > _DIFFERENT_AGREEMENT
+        if mostly_soft and self._distance(other) < _DIFFERENT_DISTANCE:
             return False
         distances = np.linalg.norm(self.estimate.fitted - other.estimate.fitted, axis=1)
-        spacing = self.sets.spacing * np.linalg.norm(self.affine.R) / np.sqrt(self.sets.rank)
-        return bool(self.paired @ distances >= self.paired @ spacing / _SPACING_DIVISOR)
+        return bool(self.paired @ distances >= self.paired @ self._spacing / _SPACING_DIVISOR)
 
     def agrees_at_rows(self, other: PointCandidate) -> Mask:
         return self._row_distances(other) < _ROW_DISTANCE
@@ -156,6 +171,12 @@ class PointCandidate(Candidate):
     def is_simpler_than(self, other: PointCandidate) -> bool:
         """Whether the other is a bend along a contour. Some bend can always slide along one."""
         return self.sets.contour and self.family.linear and not other.family.linear
+
+    @property
+    def _spacing(self) -> Floats:
+        """About the distance between the images of X's rows, at each of them."""
+        stretch = np.linalg.norm(self.affine.R) / np.sqrt(self.sets.rank)
+        return self.sets.spacing * stretch + 1e-100
 
     def _row_distances(self, other: PointCandidate) -> Floats:
         """Return the squared Mahalanobis distance between the maps at each row, for each axis."""

@@ -1,4 +1,4 @@
-"""Starts near the caller's guess, whose error is not known."""
+"""Starts near a rough map, such as the caller's guess, whose error is not known."""
 
 from collections.abc import Iterable, Iterator
 
@@ -17,23 +17,21 @@ _VOTES_A_ROW = 6
 _MAX_VOTERS = 2000
 # A row is in the expected overlap if the other set comes within this many times the spacing.
 _MARGIN = 2
-# A shift is rated by the distance within which this many times the root of the voters agree.
-_AGREEING = 1
 # A guess is linear if an affine map reproduces it to this share of the rows' spacing.
 _LINEAR = 1e-3
 
 
-def starts_near_guess(sets: PointSets, rng: np.random.Generator) -> Iterator[Iterable[Start]]:
+def starts_near_guess(
+    sets: PointSets, guessed: Floats, rng: np.random.Generator
+) -> Iterator[Iterable[Start]]:
     """Yield groups of starts: the guess, the guess shifted, and any within its overlap."""
-    if sets.guessed is None:
-        return
     design = sets.domain.design
-    matrix = np.linalg.lstsq(design, sets.guessed)[0]
+    matrix = np.linalg.lstsq(design, guessed)[0]
     R = matrix[:-1]
     spacing = float(np.median(sets.spacing) * np.linalg.norm(R) / np.sqrt(sets.rank))
-    bends = np.abs(design @ matrix - sets.guessed).max() > _LINEAR * spacing
-    guess = Start(R, matrix[-1], moved=sets.guessed if bends else None)
-    X, Y = sets.apart_by_label(sets.guessed, sets.Y)
+    bends = np.abs(design @ matrix - guessed).max() > _LINEAR * spacing
+    guess = Start(R, matrix[-1], moved=guessed if bends else None)
+    X, Y = sets.apart_by_label(guessed, sets.Y)
     rows_x = _near(X, Y, _MARGIN * spacing)
     rows_y = _near(Y, X, _MARGIN * spacing)
     if min(len(rows_x), len(rows_y)) > sets.rank + 1 and sets.rank <= 3:
@@ -53,7 +51,8 @@ def _commonest_shift(X: Floats, Y: Floats, rows: Pairing) -> tuple[Floats, float
     """Return the shift from X to Y that the most rows vote for, and its error (Ballard 1981)."""
     voters = X[rows[:: len(rows) // _MAX_VOTERS + 1]]
     shifts = (Y[nearest(voters, Y, _VOTES_A_ROW)[0]] - voters[:, None]).reshape(-1, X.shape[1])
-    agreeing, squares = nearest(shifts, shifts, 2 + int(_AGREEING * np.sqrt(len(voters))))
+    # A shift is rated by the distance within which a few votes agree: the root of their number.
+    agreeing, squares = nearest(shifts, shifts, 2 + int(np.sqrt(len(voters))))
     best = squares[:, -1].argmin()
     return shifts[agreeing[best]].mean(axis=0), float(np.sqrt(squares[best, -1]))
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from ...numerics.linalg import matrix_power
 from ...numerics.neighbours import nearest
+from ...numerics.symmetry import near_symmetries
 from ..selection import SECOND_MOTION_SHARE
 from ..starts import Start
 from . import contours
 from .candidate import PointCandidate
 from .initializers import GeometricHashing
-from .symmetry import near_symmetries
 
 # With more of the overlap paired, unpaired rows are taken as missing from one set, not as outliers.
 _MOSTLY_PAIRED = 0.7

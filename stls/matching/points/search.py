@@ -1,19 +1,23 @@
 """The search: draw starts and refine them until one map is clear, and then look for its rivals."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ...checks import Floats
 from ..candidate import CONVINCING
 from ..ranking import sort_key
 from ..request import Request
 from ..starts import Source, Start
 from .candidate import PointCandidate
+from .e_step import e_step
 from .guess import starts_near_guess
 from .ranking import PointRanking
 from .rivals import RIVALS
 from .sets import PointSets
 from .subsamples import subsamples
+from .twins import exact_twin
 
 # The maps that are carried from each number of axes to the next.
 _BEAM = 3
@@ -24,7 +28,9 @@ _SHORT_AXIS = 1 / 3
 def search(sets: PointSets, request: Request, rng: np.random.Generator) -> list[PointCandidate]:
     """Return the candidates, the best first. If the sets are crowded, they are about a part."""
     whole = PointRanking(sets)
-    near_guess = _refined_guess(whole, rng)
+    if sets.guessed is not None:
+        _refine_near(whole, sets.guessed, rng)
+    near_guess = list(whole.candidates)
     rankings = [PointRanking(part) for part in subsamples(sets, rng)]
     # Subsamples of a small overlap share few rows, so a guess that works puts the whole first.
     rankings.insert(0 if whole.can_stop(0) else 1, whole)
@@ -33,17 +39,53 @@ def search(sets: PointSets, request: Request, rng: np.random.Generator) -> list[
         # Only all rows together can tell a pattern's symmetries apart.
         starts = [each.start_on(sets) for each in ranking.contenders]
         whole.consider(starts, "the maps of a subsample")
-        if whole.candidates and whole.best.significant:
+        if whole.succeeded:
             ranking = whole
             ranking.draw(request.starts, rng, 0)
     request.progress("looking for rival maps")
+    _challenge(ranking, rng)
+    if ranking.succeeded:
+        return ranking.candidates
+
+    # If no map beats chance, the evidence is a poor guide to the one that gets most rows right.
+    if near_guess:
+        return near_guess
+    by_shape = _by_shape(sets, request.starts, rng)
+    for each in by_shape:
+        retry = PointRanking(sets)
+        retry.add(each)
+        _refine_near(retry, each.estimate.fitted, rng)
+        if retry.succeeded:
+            _challenge(retry, rng)
+            return retry.candidates
+    if by_shape and ranking.candidates and ranking.best.evidence < 0:
+        return by_shape
+    return ranking.candidates
+
+
+def _challenge(ranking: PointRanking, rng: np.random.Generator) -> None:
+    """Try to improve on the winner, and then to find its equals."""
     ranking.consider(_merged(ranking.candidates), "merged maps")
     ranking.settle()
     ranking.challenge(RIVALS, rng)
-    if near_guess and not (ranking.candidates and ranking.best.significant):
-        # If nothing beats chance, the guess is the best that is known.
-        return near_guess
-    return ranking.candidates
+    twin = exact_twin(ranking.best) if ranking.candidates else None
+    if twin:
+        # It stays behind the winner, whose family was fitted.
+        ranking.candidates.append(twin)
+
+
+def _by_shape(
+    sets: PointSets, sources: Sequence[Source], rng: np.random.Generator
+) -> list[PointCandidate]:
+    """Return the maps that line up the two shapes best, with the evidence that they truly have.
+
+    Against Y's own density, a shape earns nothing, and a map of a few rows loses least.
+    """
+    shapes = PointRanking(replace(sets, by_shape=True))
+    if sets.large or not sets.spatial or np.array_equal(shapes.sets.log_density, sets.log_density):
+        return []
+    shapes.draw(sources, rng, 0)
+    return [e_step(sets, each.estimate, each.noise, each) for each in shapes.candidates[:1]]
 
 
 def _merged(candidates: list[PointCandidate]) -> Iterator[Start]:
@@ -60,12 +102,11 @@ def _merged(candidates: list[PointCandidate]) -> Iterator[Start]:
                 yield best.affine._replace(moved=moved)
 
 
-def _refined_guess(ranking: PointRanking, rng: np.random.Generator) -> list[PointCandidate]:
-    """Give a ranking the starts near the caller's guess, and return what they lead to."""
-    for starts in starts_near_guess(ranking.sets, rng):
-        ranking.consider(starts, "the guess", effort=1)
+def _refine_near(ranking: PointRanking, guessed: Floats, rng: np.random.Generator) -> None:
+    """Give a ranking the starts near a rough map, which puts the rows of X at `guessed`."""
+    for starts in starts_near_guess(ranking.sets, guessed, rng):
+        ranking.consider(starts, "near a rough map", effort=1)
     ranking.settle()
-    return list(ranking.candidates)
 
 
 def _run_passes(

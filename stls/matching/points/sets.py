@@ -12,7 +12,7 @@ from ...transforms import AFFINE, Family
 from ...transforms.family import Domain
 from ..sets import LARGEST_IN_A_PART, Sets
 from . import contours, labelled
-from .background import Hull, background_log_density, hull_of
+from .background import Hull, background_log_density, hull_of, standard_normal_log_density
 from .config import PointConfig
 
 # A set is large if it has this many times the rows of a part.
@@ -29,11 +29,13 @@ class PointSets(Sets):
         config: the matcher's settings.
         family: the family that the caller names, or None for any.
         zoom: how far all rows were enlarged, if these are a part of the sets.
+        by_shape: whether lining up the shapes counts as evidence, against a normal background.
     """
 
     config: PointConfig
     family: Family | None = None
     zoom: float = 1
+    by_shape: bool = False
 
     @property
     def spatial(self) -> bool:
@@ -73,12 +75,12 @@ class PointSets(Sets):
     @cached_property
     def log_density(self) -> Floats:
         """The log density of each row of Y if it has no partner."""
-        return background_log_density(self.Y)
+        return (standard_normal_log_density if self.by_shape else background_log_density)(self.Y)
 
     @cached_property
     def log_density_x(self) -> Floats:
         """The same for each row of X."""
-        return background_log_density(self.X)
+        return (standard_normal_log_density if self.by_shape else background_log_density)(self.X)
 
     @cached_property
     def log_background(self) -> Floats:

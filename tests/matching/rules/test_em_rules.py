@@ -11,6 +11,7 @@ from scenes import (
     known,
     model,
     nasty,
+    not_exhaustive,
     padded,
     perspective,
     warped,
@@ -40,7 +41,7 @@ def test_a_start_that_holds_everywhere_is_expected_to_pair_every_row():
 
 def test_few_rows_are_expected_to_lack_a_partner():
     rng = np.random.default_rng(38003)
-    problem = patterns.unrelated(rng, 5)
+    problem = not_exhaustive(patterns.unrelated(rng, 5))
     fit = matched(problem)
     assert brier(fit, problem) < 0.0788  # It is 0.139 without the rule.
 
@@ -68,7 +69,7 @@ def test_whole_sets_pay_only_for_a_rotation():
 
 def test_a_doubtful_pair_removes_little_doubt():
     rng = np.random.default_rng(38105)
-    problem = patterns.unrelated(rng, 5)
+    problem = not_exhaustive(patterns.unrelated(rng, 5))
     fit = matched(problem)
     assert brier(fit, problem) < 0.01  # It is 0.0201 without the rule.
 

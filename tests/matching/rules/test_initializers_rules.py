@@ -9,6 +9,7 @@ from scenes import (
     in_place,
     known,
     model,
+    not_exhaustive,
     padded,
     untidy,
     warped,
@@ -187,7 +188,7 @@ def test_elongated_embeddings_try_features_second():
 
 def test_in_space_features_are_tried_once():
     rng = np.random.default_rng(40101)
-    problem = patterns.unrelated(rng, 10, 3)
+    problem = not_exhaustive(patterns.unrelated(rng, 10, 3))
     assert steps(problem) < 94  # It is 108 without the rule.
 
 

@@ -13,6 +13,7 @@ from scenes import (
     known,
     model,
     nasty,
+    not_exhaustive,
     warped,
 )
 from scores import (
@@ -133,7 +134,7 @@ def test_a_row_with_a_near_copy_is_less_sure():
 
 def test_a_few_rows_are_no_contour():
     rng = np.random.default_rng(88003)
-    problem = apart(nasty(rng, 2), nasty(rng, 2))
+    problem = not_exhaustive(apart(nasty(rng, 2), nasty(rng, 2)))
     assert steps(problem) < 39  # It is 47 without the rule.
 
 

@@ -11,6 +11,7 @@ from scenes import (
     known,
     model,
     nasty,
+    not_exhaustive,
     padded,
 )
 from scores import (
@@ -141,7 +142,7 @@ def test_rows_that_alone_give_a_dimension_are_not_outliers():
 
 def test_many_far_rows_are_not_outliers():
     rng = np.random.default_rng(10117)
-    problem = apart(nasty(rng, 3), nasty(rng, 3))
+    problem = not_exhaustive(apart(nasty(rng, 3), nasty(rng, 3)))
     assert steps(problem) < 47  # It is 55 without the rule.
 
 

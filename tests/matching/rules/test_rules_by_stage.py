@@ -93,7 +93,7 @@ def test_a_winner_with_the_wrong_mirroring_does_not_end_the_search():
     problem = in_place(generator(), generator().random((60, 2)), 0.001)
     winner = point_winner(problem)
     forbidding = replace(winner.sets, frames=replace(winner.sets.frames, mirror=True))
-    ranking = PointRanking(forbidding, None)
+    ranking = PointRanking(forbidding)
     ranking.candidates = [winner]
     assert ranking.can_stop(1)
     ranking.candidates = [replace(winner, sets=forbidding)]
@@ -102,17 +102,16 @@ def test_a_winner_with_the_wrong_mirroring_does_not_end_the_search():
 
 def test_only_soft_pairs_excuse_a_winner_that_is_not_significant():
     winner = replace(point_winner(model(generator(), 60, 2, 0.01)), evidence=0)
-    ranking = PointRanking(winner.sets, None)
+    ranking = PointRanking(winner.sets)
     ranking.candidates = [winner]
     assert not ranking.can_stop(1)
     ranking.candidates = [replace(winner, sums=replace(winner.sums, softness=0.9))]
     assert ranking.can_stop(1)
 
 
-def test_a_gap_within_the_error_of_the_occam_penalty_is_not_decisive():
+def test_a_gap_of_a_few_nats_is_not_decisive_even_without_noise():
     winner = point_winner(model(generator(), 60, 2, 1e-4))
-    costly = replace(winner, estimate=winner.estimate._replace(occam_penalty=1000))
-    assert selection.lead(costly, replace(costly, evidence=winner.evidence - 5)) < 1
+    assert selection.lead(winner, replace(winner, evidence=winner.evidence - 4)) < 1
 
 
 def test_a_second_motion_needs_a_fifth_of_the_winners_pairs():

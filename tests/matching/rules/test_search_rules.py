@@ -14,6 +14,7 @@ from scenes import (
     in_place,
     model,
     nasty,
+    not_exhaustive,
     padded,
     untidy,
     warped,
@@ -156,7 +157,7 @@ def test_sets_of_many_axes_are_tried_by_leading_axes():
 
 def test_round_sets_are_not_tried_by_leading_axes():
     rng = np.random.default_rng(40003)
-    problem = patterns.unrelated(rng, 10, 3)
+    problem = not_exhaustive(patterns.unrelated(rng, 10, 3))
     assert steps(problem) < 126  # It is 200 without the rule.
 
 
@@ -194,7 +195,7 @@ def test_later_passes_refine_more_local_starts():
 
 def test_a_clear_winner_under_heavy_noise_ends_the_search():
     rng = np.random.default_rng(88003)
-    problem = apart(nasty(rng, 2), nasty(rng, 2))
+    problem = not_exhaustive(apart(nasty(rng, 2), nasty(rng, 2)))
     assert steps(problem) < 46  # It is 65 without the rule.
 
 

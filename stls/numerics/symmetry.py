@@ -8,10 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...checks import Floats, Pairing
-from ...numerics.linalg import determinant_sign, polar
-from ...numerics.neighbours import nearest
+from ..checks import Floats, Pairing
+from .linalg import determinant_sign, polar
+from .neighbours import nearest
 
+# A set's pairing with itself is sought among at most this many of its outermost rows.
+MAX_ROWS = 500
 _OUTER_ROWS = 48
 _MAX_ANCHORS = 10
 _BEAM = 64
@@ -36,7 +38,7 @@ def near_symmetries(white: Floats, with_mirrors: bool) -> Iterator[tuple[Floats,
     if len(anchors) < p + 2:
         # The anchors are too few to fix a map, but their inner products tell other rows apart.
         completed = [
-            nearest(gram[:, anchors], gram[:, each], 1)[0][:, 0] for each in images[:_MAX_COMPLETED]
+            _completed(gram, anchors, each, slice(None)) for each in images[:_MAX_COMPLETED]
         ]
         anchors = list(range(len(outer)))
         images = np.reshape(completed, (-1, len(outer))).astype(int)
@@ -52,6 +54,35 @@ def near_symmetries(white: Floats, with_mirrors: bool) -> Iterator[tuple[Floats,
         if misfits.min(initial=np.inf) < np.inf:
             last = maps[misfits.argmin()]
             yield last, float(misfits.min())
+
+
+def self_pairing(rows: Floats) -> Pairing | None:
+    """Return a pairing of a set with itself that keeps most of its inner products, if any does.
+
+    Of those that do about equally well, it moves the most rows. No map is fitted, so this is
+    quick in any number of axes.
+    """
+    gram = rows.astype(np.float64) @ rows.T
+    gram -= gram.mean()
+    anchors = _anchors(gram, min(_MAX_ANCHORS, len(rows)))
+    probes = np.arange(0, len(rows), len(rows) // _OUTER_ROWS + 1)
+    before = gram[np.ix_(probes, probes)]
+    best = None
+    most_kept = 0.0
+    for anchor_images in _anchor_images(gram, anchors):
+        images = _completed(gram, anchors, anchor_images, probes)
+        moved = images != probes
+        changes = gram[np.ix_(images, images)] - before
+        kept = np.sum(before[moved] ** 2) / 2 - np.sum(changes[moved] ** 2)
+        if kept > most_kept:
+            best = anchor_images
+            most_kept = kept
+    return None if best is None else _completed(gram, anchors, best, slice(None))
+
+
+def _completed(gram: Floats, anchors: list[int], images: Pairing, rows: Pairing | slice) -> Pairing:
+    """Return the images of some rows, by their inner products with the anchors."""
+    return nearest(gram[:, anchors][rows], gram[:, images], 1)[0][:, 0]
 
 
 def _anchors(gram: Floats, count: int) -> list[int]:
