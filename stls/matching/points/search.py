@@ -9,6 +9,7 @@ from ...checks import Floats
 from ..candidate import CONVINCING
 from ..ranking import sort_key
 from ..request import Request
+from ..selection import lead
 from ..starts import Source, Start
 from .candidate import PointCandidate
 from .e_step import e_step
@@ -58,7 +59,7 @@ def search(sets: PointSets, request: Request, rng: np.random.Generator) -> list[
         if retry.succeeded:
             _challenge(retry, rng)
             return retry.candidates
-    if by_shape and ranking.candidates and ranking.best.evidence < 0:
+    if by_shape and ranking.candidates and ranking.best.evidence < CONVINCING:
         return by_shape
     return ranking.candidates
 
@@ -85,7 +86,13 @@ def _by_shape(
     if sets.large or not sets.spatial or np.array_equal(shapes.sets.log_density, sets.log_density):
         return []
     shapes.draw(sources, rng, 0)
-    return [e_step(sets, each.estimate, each.noise, each) for each in shapes.candidates[:1]]
+    if not shapes.candidates:
+        return []
+    # Shapes tell a mirror image apart far less well than rows do, and most sets are not mirrored.
+    best = shapes.best
+    close = [each for each in shapes.candidates if lead(best, each) < 1 and not each.mirrored]
+    chosen = close[0] if close and best.allowed and sets.frames.mirror is None else best
+    return [e_step(sets, chosen.estimate, chosen.noise, chosen)]
 
 
 def _merged(candidates: list[PointCandidate]) -> Iterator[Start]:
