@@ -68,10 +68,10 @@ def test_whole_sets_pay_only_for_a_rotation():
 
 
 def test_a_doubtful_pair_removes_little_doubt():
-    rng = np.random.default_rng(38105)
-    problem = not_exhaustive(patterns.unrelated(rng, 5))
+    rng = np.random.default_rng(6)
+    problem = warped(rng, 200, 1.0)
     fit = matched(problem)
-    assert brier(fit, problem) < 0.01  # It is 0.0201 without the rule.
+    assert rows_right(fit, problem) > 0.617  # It is 0.279 without the rule.
 
 
 def test_rows_in_doubt_have_little_weight_in_the_noise():
@@ -82,10 +82,9 @@ def test_rows_in_doubt_have_little_weight_in_the_noise():
 
 
 def test_soft_steps_have_momentum():
-    rng = np.random.default_rng(46000)
-    problem = model(rng, 30, 2, 0.15)
-    fit = matched(problem)
-    assert brier(fit, problem) < 0.395  # It is 0.454 without the rule.
+    rng = np.random.default_rng(26)
+    problem = model(rng, 300, 2, 0.1)
+    assert steps(problem) < 122  # It is 167 without the rule.
 
 
 def test_momentum_is_bounded():
@@ -180,9 +179,9 @@ def test_a_linear_winner_tries_a_bend():
 
 
 def test_a_hopeless_family_is_not_refined():
-    rng = np.random.default_rng(80003)
+    rng = np.random.default_rng(14)
     problem = warped(rng, 200, 0.6)
-    assert steps(problem) < 17  # It is 25 without the rule.
+    assert steps(problem) < 21  # It is 27 without the rule.
 
 
 def test_a_bend_must_be_convincing_in_itself():

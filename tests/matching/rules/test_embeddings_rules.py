@@ -136,10 +136,9 @@ def test_the_ridge_falls_when_pairs_fit_well():
 
 
 def test_a_simpler_family_for_embeddings_wins_a_near_tie():
-    rng = np.random.default_rng(25001)
-    problem = model(rng, 80, 40, 0.05)
-    fit = matched(problem)
-    assert fit.family == "rigid"  # It is similarity without the rule.
+    rng = np.random.default_rng(0)
+    problem = copies(rng, rng.standard_normal((200, 40)), 0.1, condition=1)
+    assert matched(problem).family == "rigid"  # It is freer without the rule.
 
 
 def test_canonical_pairs_count_by_roots_of_correlations():
@@ -161,12 +160,6 @@ def test_a_map_of_embeddings_restores_the_spread_of_each_axis():
     problem = embeddings(rng, 50, noise=0.3)
     fit = matched(problem)
     assert found_anew(fit, problem) > 0.867  # It is 0.755 without the rule.
-
-
-def test_the_first_few_axes_are_cut_down_to_size():
-    rng = np.random.default_rng(16000)
-    problem = embeddings(rng, 30, noise=0.3)
-    assert matched(problem).reliable
 
 
 def test_profiles_include_those_of_neighbours():

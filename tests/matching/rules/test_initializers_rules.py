@@ -9,7 +9,6 @@ from scenes import (
     in_place,
     known,
     model,
-    not_exhaustive,
     padded,
     untidy,
     warped,
@@ -184,19 +183,6 @@ def test_elongated_embeddings_try_features_second():
     rng = np.random.default_rng(36007)
     problem = copies(rng, both_ways(rng.standard_normal((60, 40))), 0.15, 1)
     assert steps(problem) < 86  # It is 104 without the rule.
-
-
-def test_in_space_features_are_tried_once():
-    rng = np.random.default_rng(40101)
-    problem = not_exhaustive(patterns.unrelated(rng, 10, 3))
-    assert steps(problem) < 94  # It is 108 without the rule.
-
-
-def test_features_are_tried_in_space():
-    rng = np.random.default_rng(5000)
-    problem = model(rng, 60, 3, 0.25)
-    fit = matched(problem)
-    assert brier(fit, problem) < 0.188  # It is 0.325 without the rule.
 
 
 def test_each_pass_expects_another_noise_in_the_features():

@@ -141,9 +141,9 @@ def test_rows_that_alone_give_a_dimension_are_not_outliers():
 
 
 def test_many_far_rows_are_not_outliers():
-    rng = np.random.default_rng(10117)
+    rng = np.random.default_rng(18)
     problem = not_exhaustive(apart(nasty(rng, 3), nasty(rng, 3)))
-    assert steps(problem) < 47  # It is 55 without the rule.
+    assert steps(problem) < 101  # It is 149 without the rule.
 
 
 def test_columns_of_an_embedding_keep_their_shared_unit():

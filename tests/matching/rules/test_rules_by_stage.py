@@ -17,6 +17,7 @@ from stls.matching.embeddings import EmbeddingMatcher, self_learning, subsamples
 from stls.matching.embeddings import pairing as embedding_pairing
 from stls.matching.embeddings import search as embedding_search
 from stls.matching.embeddings.config import EmbeddingConfig
+from stls.matching.embeddings.views import View
 from stls.matching.plan import plan
 from stls.matching.points import PointMatcher, e_step, em, posterior
 from stls.matching.points import subsamples as point_subsamples
@@ -26,6 +27,7 @@ from stls.matching.points.odds import Odds
 from stls.matching.points.ranking import PointRanking
 from stls.matching.ranking import sort_key
 from stls.matching.request import checked_request
+from stls.numerics.frame import Frame
 from stls.transforms import AFFINE, FAMILIES
 
 
@@ -248,3 +250,10 @@ def test_self_learning_stops_once_the_pairs_have_settled():
     with mock.patch.object(self_learning, "scores_from_pairs", wraps=score) as spy:
         self_learning.refine(matcher.sets, R)
     assert spy.call_count == 1
+
+
+def test_a_view_cuts_the_first_few_axes_down_to_size():
+    lengths = np.array([100.0, 50, 20, 10, 2, 1])
+    frame = Frame(np.zeros(6), np.diag(1 / lengths), np.diag(lengths))
+    row = View(6, 1).of(np.ones((1, 6)), frame)[0]
+    assert row / row[-1] == pytest.approx([2, 2, 2, 2, 2, 1])

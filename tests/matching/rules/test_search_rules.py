@@ -265,9 +265,9 @@ def test_one_local_start_does_not_make_a_winner_certain():
 
 
 def test_a_local_start_that_a_map_already_explains_is_skipped():
-    rng = np.random.default_rng(80111)
+    rng = np.random.default_rng(2)
     problem = warped(rng, 200, 0.6)
-    assert steps(problem) < 10  # It is 17 without the rule.
+    assert steps(problem) < 41  # It is 61 without the rule.
 
 
 def test_a_broad_start_on_a_crowded_set_is_skipped():

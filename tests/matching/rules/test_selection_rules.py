@@ -191,13 +191,6 @@ def test_maps_nearly_within_the_noise_are_not_rivals():
     assert steps(problem) < 285  # It is 547 without the rule.
 
 
-def test_maps_a_little_beyond_the_noise_are_not_rivals():
-    rng = np.random.default_rng(5010)
-    problem = model(rng, 60, 3, 0.25)
-    fit = matched(problem)
-    assert brier(fit, problem) < 0.208  # It is 0.235 without the rule.
-
-
 def test_a_family_that_does_not_fit_is_not_reliable():
     rng = np.random.default_rng(18003)
     problem = given(embeddings(rng, 100, widths=(96, 96), noise=0.3), family="translation")

@@ -36,11 +36,9 @@ class InvariantFeatures(PointInitializer):
     spread: float = 0.4
 
     def propose(self, sets: PointSets, rng: np.random.Generator, effort: int) -> Iterator[Start]:
-        # In the plane all rotations can be tried, and in space these are worth one try.
-        if sets.large or sets.rank < 3 or (sets.rank == 3 and effort != 1):
+        # In the plane and in space, rotations are few enough to be tried.
+        if sets.large or sets.rank <= 3:
             return
-        if sets.rank == 3:
-            effort = 0
         X = sets.X[sets.core_x]
         Y = sets.Y[sets.core_y]
         noise = self.noise[effort]
