@@ -22,8 +22,8 @@ _ALLOWANCE = 0.5
 
 
 def in_both_directions(candidate: PointCandidate) -> PointCandidate:
-    """Return the candidate with the lesser of its evidence in the two directions."""
-    if candidate.n_pairs < 1:
+    """Return the candidate with the lesser of its evidence in the two directions, if it has any."""
+    if candidate.n_pairs < 1 or candidate.evidence <= 0:
         return candidate
     loss = candidate.n_pairs * (_crowding(candidate) - _ALLOWANCE)
     return replace(candidate, evidence=candidate.evidence - loss) if loss > 0 else candidate

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...numerics.noise import Noise
 from ...transforms import Family
+from ..candidate import CONVINCING
 from ..starts import Start
 from .both_ways import in_both_directions
 from .candidate import PointCandidate
@@ -27,6 +28,8 @@ _FALLING = 0.9
 _STEPS_TO_CATCH_UP = 12
 # With less softness than this, one step that gains nothing is the last.
 _HARD = 0.2
+# With the same pairs, a step of a spline must gain this many nats for each.
+_CREEP = 0.05
 
 
 def begin(sets: PointSets, start: Start) -> PointCandidate:
@@ -54,6 +57,7 @@ def refine(
         change = noise.variance / variance
         variance = noise.variance
         momentum = min(max(change, _LEAST_MOMENTUM), _MOST_MOMENTUM) ** state.sums.softness
+        last_pairs = state.n_pairs
         state = e_step(sets, estimate, noise.scaled(momentum), state)
         for other in found:
             if other.evidence >= state.evidence and state.is_contained_in(other):
@@ -65,8 +69,12 @@ def refine(
         deficit = found[0].evidence - state.evidence if found and change > _FALLING else 0
         gaining = gain > max(config.least_gain, deficit / _STEPS_TO_CATCH_UP)
         idle_steps = 0 if gaining else idle_steps + 1
-        settled = abs(gain) < config.least_gain and state.sums.softness < _HARD
-        if idle_steps == 2 or settled or state.n_pairs < 2 or sets.crowded(variance):
+        # Once no pair changes, a spline only creeps on by losing bends that it does not need.
+        creeping = family.local and abs(state.n_pairs - last_pairs) < 0.5
+        least_gain = max(config.least_gain, creeping * _CREEP * state.n_pairs)
+        settled = abs(gain) < least_gain and state.sums.softness < _HARD
+        hopeless = not gaining and state.evidence < 0 and deficit > -state.evidence + CONVINCING
+        if idle_steps == 2 or settled or hopeless or state.n_pairs < 2 or sets.crowded(variance):
             break
     assert best
     return in_both_directions(best)

@@ -5,14 +5,14 @@ stand, which forecasts its merit but for a constant:
 
     forecast = -k (log det(residual covariance) / 2 + p * influence) - Occam penalty - handicap.
 
-Of the linear families, only the one with the best forecast is refined.
+Only the family with the best forecast is refined, unless a spline has gone astray.
 """
 
 import numpy as np
 
 from ...numerics.noise import RESOLUTION
 from ...transforms import AFFINE, FAMILIES, SMOOTH, Family
-from ..candidate import CONVINCING
+from ..candidate import CONVINCING, NEARLY_ALL
 from ..starts import Start
 from .candidate import PointCandidate, handicap
 from .em import refine
@@ -51,11 +51,22 @@ def in_best_family(candidate: PointCandidate) -> PointCandidate:
         # The map bends. A simpler bend may reach rows at which the spline went astray, and no
         # forecast from the spline's own pairs would show that.
         curved = [each for each in allowed if not each.linear and each is not freest.family]
-        results += [refine(freest, each) for each in curved]
+        if _went_astray(freest):
+            results += [refine(freest, each) for each in curved]
+        else:
+            forecasts |= {each: _refitted_forecast(freest, each) for each in curved}
+            family = max(forecasts, key=forecasts.__getitem__)
     may_win = forecasts[family] > own_forecast - _FLATTERY
     if may_win and family is not freest.family:
         results.append(refine(freest, family))
     return max(results, key=lambda each: each.merit)
+
+
+def _went_astray(candidate: PointCandidate) -> bool:
+    """Whether a map sends many rows into the region of Y without pairing them."""
+    hull = candidate.sets.hull
+    inside = (candidate.estimate.fitted @ hull.directions.T <= hull.extents).all(axis=1)
+    return bool(candidate.n_pairs < NEARLY_ALL * np.count_nonzero(inside))
 
 
 def _with_a_warp_tried(candidate: PointCandidate) -> PointCandidate:

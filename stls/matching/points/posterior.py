@@ -96,6 +96,8 @@ def sample_posterior(
     moves = _moves(model, pairing, owners, fixed)
 
     sweeps = min(max(_WORK // odds.Y.size, _MIN_SWEEPS), _MAX_SWEEPS)
+    if len(moves.y) + len(moves.x) == 0:
+        sweeps = _MIN_SWEEPS
     warm_up = sweeps // 3
     total = warm_up + sweeps
     chain = _Chain(
