@@ -22,7 +22,7 @@ _NEIGHBOURS = 10
 # The number of sweeps is this work divided by the number of values in Y, within these bounds.
 _WORK = 24_000_000
 _MIN_SWEEPS = 60
-_MAX_SWEEPS = 450
+_MAX_SWEEPS = 300
 # Between batches of this many rows times sweeps, Python can act on Ctrl-C.
 _BATCH_WORK = 200_000
 # A row whose every swap costs this many nats is left where it is.

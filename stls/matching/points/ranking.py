@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 _CONTENDER_DIVISOR = 3
 # A simpler family may save this share of a map's Occam penalty.
 _POSSIBLE_SAVING = 0.7
-_ENOUGH_CONFIRMATIONS = 3
+_ENOUGH_CONFIRMATIONS = 2
 # A start is known already if a candidate puts its rows within their spacing divided by this.
 _SAME_PLACE_DIVISOR = 5
 # A start is blurred if its variance is over this share of the squared spacing, and over this many
