@@ -36,7 +36,7 @@ lint: .venv/dev
 	cd build/lint && ../../$(BIN)/lint-imports --no-cache
 
 benchmarks: .venv/benchmarks
-	for name in solvers exact harness journal assignment recovery trust registration sky embeddings regression; do \
+	for name in solvers exact harness journal assignment recovery trust registration verdict sky embeddings regression; do \
 		$(BIN)/python benchmarks/$$name.py || exit; done
 
 .venv/base: pyproject.toml requirements.txt

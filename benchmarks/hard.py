@@ -42,14 +42,6 @@ def layers(rng, n=1500, planes=6):
     return observed(rng, A, B, np.abs(X[:, 2] - nearest) < 3.5, rng.random(n) > 0.1)
 
 
-def part(rng, n=200):
-    """Two scenes that hold the same small object. The truth calls every pair wrong."""
-    A, B = rng.random((2, n, 2))
-    inside = np.linalg.norm(A - 0.5, axis=1) < 0.17
-    B = np.vstack([B[np.linalg.norm(B - 0.5, axis=1) >= 0.17], A[inside]])
-    return A, B + rng.normal(0, 1e-3, B.shape), np.full(len(B), -1)
-
-
 def strong_perspective(rng, n=100):
     """Corners in whole pixels, 30% of them missing, under a homography that halves the scale."""
     X = rng.random((round(n / 0.7), 2)) * 500

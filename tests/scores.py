@@ -7,7 +7,7 @@ import numpy as np
 
 import stls
 from stls.matching.embeddings import annealing, self_learning
-from stls.matching.points import em, search
+from stls.matching.points import em, last_resort
 
 # Work is counted in E-steps, steps of self-learning and steps of annealing, and is never timed.
 STEPS = [(em, "e_step"), (self_learning, "scores_from_pairs"), (annealing._Sinkhorn, "targets")]
@@ -16,7 +16,7 @@ STEPS = [(em, "e_step"), (self_learning, "scores_from_pairs"), (annealing._Sinkh
 def steps(problem):
     """How many steps `match` takes, without its last resort."""
     with ExitStack() as stack:
-        stack.enter_context(mock.patch.object(search, "_by_shape", return_value=[]))
+        stack.enter_context(mock.patch.object(last_resort, "_by_shape", return_value=None))
         spies = [
             stack.enter_context(
                 mock.patch.object(module, name, autospec=True, side_effect=getattr(module, name))

@@ -9,7 +9,7 @@ import pytest
 
 import stls
 from stls.matching import STARTS, selection
-from stls.matching.points import initializers, m_step, rivals, search
+from stls.matching.points import initializers, last_resort, m_step, rivals, search
 from stls.matching.points.closeness import closeness
 
 
@@ -73,7 +73,9 @@ def solved(pattern, seeds=3, known=0, **options):
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
-def test_each_source_of_starts_is_needed(source, pattern, options):
+def test_each_source_of_starts_is_needed(source, pattern, options, monkeypatch):
+    # The last resort hashes whatever the sources are.
+    monkeypatch.setattr(last_resort, "_by_shape", lambda *_: None)
     others = [each for each in STARTS if each.name != source.name]
     assert solved(pattern, **options) > solved(pattern, **options, starts=others)
 
@@ -113,7 +115,7 @@ def barely_moved(rng):
 )
 def test_each_kind_of_rival_is_needed(monkeypatch, rival, pattern, options):
     with_it = fooled(pattern, **options)
-    monkeypatch.setattr(search, "RIVALS", [each for each in rivals.RIVALS if each is not rival])
+    monkeypatch.setattr(rivals, "RIVALS", [each for each in rivals.RIVALS if each is not rival])
     assert with_it < fooled(pattern, **options)
 
 

@@ -9,6 +9,7 @@ evenness                           whether the map holds all over the overlap
 guess, labelled, counting          use what the caller knows
 model_selection                    choose each leading candidate's family
 search, subsamples, ranking        run the passes, on parts of the sets if they are crowded
+last_resort                        choose a map if none beats chance
 rivals, twins, contours            try to beat the winner
 odds, pairing, stragglers          pair the rows
 posterior                          give each pair's probability

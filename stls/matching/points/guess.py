@@ -8,6 +8,7 @@ from ...checks import Floats, Pairing
 from ...numerics.neighbours import nearest
 from ..starts import Start
 from .initializers import GeometricHashing
+from .ranking import PointRanking
 from .sets import PointSets
 
 # The guess is tried with these errors, as shares of the rows' spacing.
@@ -21,7 +22,14 @@ _MARGIN = 2
 _LINEAR = 1e-3
 
 
-def starts_near_guess(
+def refine_near(ranking: PointRanking, guessed: Floats, rng: np.random.Generator) -> None:
+    """Give a ranking the starts near a rough map, which puts the rows of X at `guessed`."""
+    for starts in _starts(ranking.sets, guessed, rng):
+        ranking.consider(starts, "near a rough map", effort=1)
+    ranking.settle()
+
+
+def _starts(
     sets: PointSets, guessed: Floats, rng: np.random.Generator
 ) -> Iterator[Iterable[Start]]:
     """Yield groups of starts: the guess, the guess shifted, and any within its overlap."""

@@ -1,4 +1,4 @@
-"""Starts that are made to beat the winner. Each source takes the winner and a random generator."""
+"""Try to beat the winner. Each source of rivals takes the winner and a random generator."""
 
 from collections.abc import Iterator
 
@@ -7,11 +7,14 @@ import numpy as np
 from ...numerics.linalg import matrix_power
 from ...numerics.neighbours import nearest
 from ...numerics.symmetry import near_symmetries
+from ..candidate import CONVINCING
 from ..selection import SECOND_MOTION_SHARE
 from ..starts import Start
 from . import contours
 from .candidate import PointCandidate
 from .initializers import GeometricHashing
+from .ranking import PointRanking
+from .twins import exact_twin
 
 # With more of the overlap paired, unpaired rows are taken as missing from one set, not as outliers.
 _MOSTLY_PAIRED = 0.7
@@ -22,6 +25,31 @@ _LATTICE_PATCHES = 12
 _LATTICE_PATCH_ROWS = 9
 # A step repeats the pattern if two thirds of a patch land within this squared share of a step.
 _LATTICE_MISFIT = 0.15
+
+
+def challenge(ranking: PointRanking, rng: np.random.Generator) -> None:
+    """Try to improve on the winner, and then to find its equals."""
+    ranking.consider(_merged(ranking.candidates), "merged maps")
+    ranking.settle()
+    ranking.challenge(RIVALS, rng)
+    twin = exact_twin(ranking.best) if ranking.candidates else None
+    if twin:
+        # It stays behind the winner, whose family was fitted.
+        ranking.candidates.append(twin)
+
+
+def _merged(candidates: list[PointCandidate]) -> Iterator[Start]:
+    """Yield the best map joined with each other that shares pairs, and is better somewhere.
+
+    Each of two bent maps may have gone astray where the other holds.
+    """
+    for other in candidates[1:]:
+        best = candidates[0]
+        if best.sets.spatial and other.significant and other.agreement(best) > 0:
+            gains = (other.row_evidence - best.row_evidence)[best.sets.patches].sum(axis=1)
+            if gains.max() > CONVINCING:
+                moved = np.where(gains[:, None] > 0, other.estimate.fitted, best.estimate.fitted)
+                yield best.affine._replace(moved=moved)
 
 
 def symmetries(winner: PointCandidate, rng: np.random.Generator) -> Iterator[Start]:

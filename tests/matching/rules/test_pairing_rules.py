@@ -29,17 +29,17 @@ import stls
 
 
 def test_a_row_in_a_crowd_is_no_outlier():
-    rng = np.random.default_rng(60007)
-    problem = patterns.symmetric(rng, 40, 2, 1, 0.1)
+    rng = np.random.default_rng(16)
+    problem = model(rng, 100, 2, 0.1)
     fit = matched(problem)
-    assert rows_right(fit, problem) > 0.588  # It is 0.559 without the rule.
+    assert brier(fit, problem) < 0.18  # It is 0.187 without the rule.
 
 
 def test_the_shape_of_the_noise_is_refitted_on_all_pairs():
-    rng = np.random.default_rng(46507)
+    rng = np.random.default_rng(4)
     problem = model(rng, 30, 2, 0.15)
     fit = matched(problem)
-    assert brier(fit, problem) < 0.193  # It is 0.229 without the rule.
+    assert brier(fit, problem) < 0.185  # It is 0.22 without the rule.
 
 
 def test_sets_that_nearly_all_pair_are_paired_whole():

@@ -257,3 +257,11 @@ def test_a_view_cuts_the_first_few_axes_down_to_size():
     frame = Frame(np.zeros(6), np.diag(1 / lengths), np.diag(lengths))
     row = View(6, 1).of(np.ones((1, 6)), frame)[0]
     assert row / row[-1] == pytest.approx([2, 2, 2, 2, 2, 1])
+
+
+def test_maps_that_share_most_pairs_are_not_rivals():
+    winner = point_winner(model(generator(), 60, 2, 0.01))
+    shifted = winner.estimate._replace(fitted=winner.estimate.fitted + 1)
+    other = replace(winner, estimate=shifted)
+    assert not other.differs_from(winner)
+    assert replace(other, partners=np.roll(winner.partners, 1)).differs_from(winner)
