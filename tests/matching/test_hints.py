@@ -126,3 +126,11 @@ def test_control_points_agree_with_enumeration(p):
 def test_bad_hints_name_their_cause(options, cause):
     with pytest.raises(stls.InputError, match=cause):
         stls.match(*generator().random((2, 20, 2)), **options)
+
+
+def test_if_nothing_beats_chance_the_guess_still_pairs_its_nearest_rows():
+    A, B = generator().random((2, 100, 2))
+    B[:5] = A[:5] + 0.003
+    fit = stls.match(A, B, guess=lambda x: x)
+    assert not fit.reliable
+    assert np.sum(fit.pairing[:5] == np.arange(5)) >= 4

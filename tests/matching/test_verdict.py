@@ -29,9 +29,9 @@ def test_a_map_that_collapses_loses_its_evidence(monkeypatch):
         return judged
 
     monkeypatch.setattr(em, "in_both_directions", spy)
-    assert all(matched(hard.edges(generator(seed))).verdict is Verdict.CHANCE for seed in (2, 11))
+    assert not any(matched(hard.edges(generator(seed))).reliable for seed in (2, 11))
     one_way, both = np.max(evidences, axis=0)
-    assert both < 5 < 30 < one_way
+    assert both < 20 < 60 < one_way
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,17 @@
 """Starts near a rough map, such as the caller's guess, whose error is not known."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ...checks import Floats, Pairing
 from ...numerics.neighbours import nearest
 from ..starts import Start
+from . import em
+from .candidate import PointCandidate
 from .initializers import GeometricHashing
+from .model_selection import first_family
 from .ranking import PointRanking
 from .sets import PointSets
 
@@ -29,16 +33,29 @@ def refine_near(ranking: PointRanking, guessed: Floats, rng: np.random.Generator
     ranking.settle()
 
 
-def _starts(
-    sets: PointSets, guessed: Floats, rng: np.random.Generator
-) -> Iterator[Iterable[Start]]:
-    """Yield groups of starts: the guess, the guess shifted, and any within its overlap."""
+def as_given(sets: PointSets, guessed: Floats) -> PointCandidate:
+    """Return a rough map as a candidate, with the pairs that it implies before any fit."""
+    guess, spacing = _as_start(sets, guessed)
+    state = em.begin(sets, guess._replace(spread=_SPREADS[-1] * spacing))
+    family = sets.family or first_family(sets, guess)
+    return replace(state, estimate=state.estimate._replace(family=family))
+
+
+def _as_start(sets: PointSets, guessed: Floats) -> tuple[Start, float]:
+    """Return a rough map as a start, and the typical spacing of the rows that it has moved."""
     design = sets.domain.design
     matrix = np.linalg.lstsq(design, guessed)[0]
     R = matrix[:-1]
     spacing = float(np.median(sets.spacing) * np.linalg.norm(R) / np.sqrt(sets.rank))
     bends = np.abs(design @ matrix - guessed).max() > _LINEAR * spacing
-    guess = Start(R, matrix[-1], moved=guessed if bends else None)
+    return Start(R, matrix[-1], moved=guessed if bends else None), spacing
+
+
+def _starts(
+    sets: PointSets, guessed: Floats, rng: np.random.Generator
+) -> Iterator[Iterable[Start]]:
+    """Yield groups of starts: the map shifted, the map itself, and any within its overlap."""
+    guess, spacing = _as_start(sets, guessed)
     X, Y = sets.apart_by_label(guessed, sets.Y)
     rows_x = _near(X, Y, _MARGIN * spacing)
     rows_y = _near(Y, X, _MARGIN * spacing)

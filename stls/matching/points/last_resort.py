@@ -16,7 +16,7 @@ from ..starts import Source
 from .both_ways import in_both_directions
 from .candidate import PointCandidate
 from .e_step import e_step
-from .guess import refine_near
+from .guess import as_given, refine_near
 from .ranking import PointRanking
 from .rivals import challenge
 from .sets import PointSets
@@ -39,8 +39,11 @@ def last_resort(
         rng: for those sources.
     """
     ranking = PointRanking(sets)
-    ranking.candidates = near_guess
-    if not near_guess:
+    if sets.guessed is not None:
+        # With nothing to hold it, EM may have drifted far from the guess.
+        kept = [each for each in near_guess if each.near_guess and each.evidence > CONVINCING]
+        ranking.candidates = kept or [as_given(sets, sets.guessed)]
+    else:
         by_shape = _by_shape(sets, sources, rng)
         if by_shape is None:
             return failed
@@ -50,7 +53,7 @@ def last_resort(
             ranking.candidates = [by_shape]
     if ranking.succeeded:
         challenge(ranking, rng)
-    elif not near_guess and failed.candidates and failed.best.evidence > CONVINCING:
+    elif sets.guessed is None and failed.candidates and failed.best.evidence > CONVINCING:
         return failed
     return ranking
 
