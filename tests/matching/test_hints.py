@@ -134,3 +134,8 @@ def test_if_nothing_beats_chance_the_guess_still_pairs_its_nearest_rows():
     fit = stls.match(A, B, guess=lambda x: x)
     assert not fit.reliable
     assert np.sum(fit.pairing[:5] == np.arange(5)) >= 4
+
+
+def test_a_handful_of_rows_may_share_only_one_label():
+    Y1, Y2 = generator().random((2, 5, 2))
+    assert not stls.match(Y1, Y2, labels=(list("abcde"), list("avwxy"))).reliable

@@ -50,6 +50,8 @@ class Exhaustive(PointInitializer):
         X = sets.X * scale_x
         Y = sets.Y * scale_y
         rows_x, rows_y = _bases(sets, n_bases, rng)
+        if len(rows_x) == 0:
+            return
         R, offsets = _similarities(sets, X[rows_x], Y[rows_y])
 
         misfits = _misfits(sets, X @ R + offsets[:, None], Y)
