@@ -57,7 +57,7 @@ def _one_way(A: Floats, B: Floats) -> tuple[float, float]:
     # If few rows have partners, only a strict count shows them. Its chance is highest on a curve.
     strict_share = np.mean(_STRICT**2 * to_other_set[0] < to_own_set)
     strict_chance = len(B) / (_STRICT * len(A) + len(B))
-    return share, max(_z(share, chance, n), _z(strict_share, strict_chance, n) - 1)
+    return share, max(_z(share, chance, n), _z(strict_share, strict_chance, n))
 
 
 def _z(share: float, chance: float, n: int) -> float:
