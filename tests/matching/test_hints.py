@@ -139,3 +139,11 @@ def test_if_nothing_beats_chance_the_guess_still_pairs_its_nearest_rows():
 def test_a_handful_of_rows_may_share_only_one_label():
     Y1, Y2 = generator().random((2, 5, 2))
     assert not stls.match(Y1, Y2, labels=(list("abcde"), list("avwxy"))).reliable
+
+
+def test_a_rare_label_does_not_pair_rows_that_lie_far_apart():
+    X = generator().random((40, 3))
+    Y = X + generator().normal(0, 0.001, X.shape)
+    Y[0] = 1 - Y[0]
+    labels = ["N", *["C"] * 39]
+    assert stls.match(X, Y, labels=(labels, labels)).confidence[0] < 0.5

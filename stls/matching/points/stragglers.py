@@ -25,12 +25,13 @@ def with_stragglers(odds: Odds, pairing: Pairing, probabilities: Floats) -> tupl
     if len(rows) == 0 or len(columns) == 0:
         return pairing, probabilities
     whitener = odds.noise.whitener
-    X, Y = sets.apart_by_label(odds.estimate.fitted @ whitener, sets.Y @ whitener)
-    near, squares = nearest(Y[rows], X, 2)
+    near, squares = nearest(sets.Y[rows] @ whitener, odds.estimate.fitted @ whitener, 2)
     # Rows may lie along curves or on planes, and the lower dimension is the safe side.
     dimension = 1 if sets.rank == 1 or sets.contour else 2
     p_values = ((squares[:, 0] + 1e-300) / (squares[:, 1] + 1e-300)) ** (dimension / 2)
     p_values[~np.isin(near[:, 0], columns)] = 1
+    if sets.labels:
+        p_values[sets.labels[0][near[:, 0]] != sets.labels[1][rows]] = 1
 
     order = np.argsort(p_values)
     rates = p_values[order] * len(rows) / np.arange(1, len(rows) + 1)
