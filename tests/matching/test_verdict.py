@@ -160,3 +160,10 @@ def test_a_plane_is_reliable_however_it_was_rounded(rounded):
     fit = stls.match(rounded(X), rounded(X[::-1] @ special_ortho_group.rvs(3, random_state=rng)))
     assert fit.reliable
     assert fit.status == ("converged" if isinstance(rounded, partial) else "degenerate")
+
+
+@pytest.mark.parametrize("seed", [1, 7, 10])
+def test_rows_a_pixel_off_are_paired_though_most_agree_exactly(seed):
+    X = generator(seed).random((300, 2)) * 500
+    fit = stls.match(X.round(), (X + generator().normal(7, 0.2, X.shape)).round())
+    assert np.mean(fit.pairing == np.arange(300)) > 0.95

@@ -14,7 +14,7 @@ from ...fit import spare
 from ...numerics.neighbours import nearest
 from .odds import Odds
 
-_FALSE_DISCOVERY_RATE = 0.01
+_FALSE_DISCOVERY_RATE = 0.05
 
 
 def with_stragglers(odds: Odds, pairing: Pairing, probabilities: Floats) -> tuple[Pairing, Floats]:
@@ -24,8 +24,7 @@ def with_stragglers(odds: Odds, pairing: Pairing, probabilities: Floats) -> tupl
     columns = spare(pairing, len(sets.X))
     if len(rows) == 0 or len(columns) == 0:
         return pairing, probabilities
-    whitener = odds.noise.whitener
-    near, squares = nearest(sets.Y[rows] @ whitener, odds.estimate.fitted @ whitener, 2)
+    near, squares = nearest(sets.Y[rows], odds.estimate.fitted, 2)
     # Rows may lie along curves or on planes, and the lower dimension is the safe side.
     dimension = 1 if sets.rank == 1 or sets.contour else 2
     p_values = ((squares[:, 0] + 1e-300) / (squares[:, 1] + 1e-300)) ** (dimension / 2)
