@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from ..checks import Floats, Mask, Pairing
 from ..numerics.cca import CanonicalCorrelation
 from ..numerics.frame import Frame
-from ..numerics.linalg import cholesky_whitener, weighted_gram
+from ..numerics.linalg import cholesky_whitener, squared_norms, weighted_gram
 from ..transforms import AFFINE, FAMILIES, ConstrainedFamily, Family, Map
 from ..transforms.family import FinalMap
 from ..transforms.frames import Frames
@@ -177,10 +177,11 @@ def _least_squares_error(split: Split) -> float:
     spare = 1 - (len(moments.x) + 1 + _SPARE_PAIRS) / split.weight
     if spare <= 0:
         return np.inf
-    B = moments.frames.second.unit_back
+    # Each white axis counts by its squared length in the caller's units.
+    weights = squared_norms(moments.frames.second.unit_back)
     explained = _ridged_whitener(moments.xx, moments.frames.first, _LEAST_RIDGE).T @ moments.xy
-    residual = moments.yy - explained.T @ explained
-    return max(float(np.vdot(residual, B @ B.T) / np.vdot(B, B)), 0) / spare**2
+    residuals = moments.yy.diagonal() - np.sum(explained**2, axis=0)
+    return max(float(residuals @ weights / weights.sum()), 0) / spare**2
 
 
 def _canonical_map(moments: Moments, ridge: float) -> Floats:

@@ -59,22 +59,24 @@ def near_symmetries(white: Floats, with_mirrors: bool) -> Iterator[tuple[Floats,
 def self_pairing(rows: Floats) -> Pairing | None:
     """Return a pairing of a set with itself that keeps most of its inner products, if any does.
 
-    Of those that do about equally well, it moves the most rows. No map is fitted, so this is
-    quick in any number of axes.
+    It must move most rows, since near copies can always swap. No map is fitted, so this is quick
+    in any number of axes.
     """
     gram = rows.astype(np.float64) @ rows.T
     gram -= gram.mean()
     anchors = _anchors(gram, min(_MAX_ANCHORS, len(rows)))
     probes = np.arange(0, len(rows), len(rows) // _OUTER_ROWS + 1)
-    before = gram[np.ix_(probes, probes)]
+    # Rows of one length keep their own inner products under any pairing, so those do not count.
+    others = 1 - np.eye(len(probes))
+    before = gram[np.ix_(probes, probes)] * others
     best = None
     most_kept = 0.0
     for anchor_images in _anchor_images(gram, anchors):
         images = _completed(gram, anchors, anchor_images, probes)
         moved = images != probes
-        changes = gram[np.ix_(images, images)] - before
+        changes = gram[np.ix_(images, images)] * others - before
         kept = np.sum(before[moved] ** 2) / 2 - np.sum(changes[moved] ** 2)
-        if kept > most_kept:
+        if kept > most_kept and 2 * np.count_nonzero(moved) > len(probes):
             best = anchor_images
             most_kept = kept
     return None if best is None else _completed(gram, anchors, best, slice(None))

@@ -63,9 +63,10 @@ def _reweighted_frame(points: Floats, flat: float) -> tuple[Frame, Floats]:
         return frame, weights
     for _ in range(_MAX_ROUNDS):
         new_weights = taper((points - frame.centre) @ frame.forward)
+        if np.abs(new_weights - weights).max() < 1e-3:
+            break
         new_frame = _weighted_frame(points, new_weights, flat)
-        loses_an_axis = new_frame.rank < frame.rank
-        if loses_an_axis or np.abs(new_weights - weights).max() < 1e-3:
+        if new_frame.rank < frame.rank:
             break
         frame = new_frame
         weights = new_weights

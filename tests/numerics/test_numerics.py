@@ -13,6 +13,7 @@ from stls.numerics.auction import auction
 from stls.numerics.coupling import couple
 from stls.numerics.linalg import cholesky_whitener
 from stls.numerics.noise import Noise
+from stls.numerics.symmetry import self_pairing
 
 seeds = st.integers(0, 9999)
 
@@ -85,3 +86,10 @@ def test_the_auction_is_near_scipys_optimum(seed):
     best = np.maximum(gains, 0)[linear_sum_assignment(np.maximum(gains, 0), maximize=True)].sum()
     assert len(set(found[found >= 0])) == np.sum(found >= 0)
     assert gains[found >= 0, found[found >= 0]].sum() > 0.98 * best
+
+
+def test_a_set_pairs_with_itself_only_if_it_is_symmetric():
+    rows = np.random.default_rng(0).standard_normal((200, 100))
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    assert self_pairing(rows) is None
+    assert self_pairing(np.vstack([rows, -rows])).tolist() == [*range(200, 400), *range(200)]
