@@ -23,8 +23,9 @@ extras: .venv/base
 check: .venv/base
 	@$(STLS) check
 
+# Each process of tests has a core, so BLAS threads would only wait for each other.
 test: .venv/dev
-	$(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=4
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=4
 
 # mypy and import-linter see experiments/ only where it is installed: inside stls/.
 lint: .venv/dev
