@@ -87,7 +87,7 @@ def _description(file: PointFile, paired: int) -> str:
     rows = len(file.ids) + len(file.unplaced)
     parts = [
         f"{file.path}: {rows:,} rows, {rows - paired:,} unpaired",
-        f"coordinates {_listed(file.names)}" + ", as RA and Dec on the sky" * file.sky,
+        f"coordinates {_listed(file.names)}" + (", as RA and Dec on the sky" if file.sky else ""),
         f"ids from {file.id_name}" if file.id_name else "rows numbered from 0",
         *file.notes,
     ]

@@ -71,7 +71,9 @@ def refine(
         idle_steps = 0 if gaining else idle_steps + 1
         # Once no pair changes, a spline only creeps on by losing bends that it does not need.
         creeping = family.local and abs(state.n_pairs - last_pairs) < 0.5
-        least_gain = max(config.least_gain, creeping * _CREEP * state.n_pairs)
+        least_gain = config.least_gain
+        if creeping:
+            least_gain = max(least_gain, _CREEP * state.n_pairs)
         settled = abs(gain) < least_gain and state.sums.softness < _HARD
         hopeless = not gaining and state.evidence < 0 and deficit > -state.evidence + CONVINCING
         if idle_steps == 2 or settled or hopeless or state.n_pairs < 2 or sets.crowded(variance):

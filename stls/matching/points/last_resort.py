@@ -43,17 +43,21 @@ def last_resort(
         # With nothing to hold it, EM may have drifted far from the guess.
         kept = [each for each in near_guess if each.near_guess and each.evidence > CONVINCING]
         ranking.candidates = kept or [as_given(sets, sets.guessed)]
-    else:
-        by_shape = _by_shape(sets, sources, rng)
-        if by_shape is None:
-            return failed
-        ranking.add(by_shape)
-        refine_near(ranking, by_shape.estimate.fitted, rng)
-        if not ranking.succeeded:
-            ranking.candidates = [by_shape]
+        if ranking.succeeded:
+            challenge(ranking, rng)
+        return ranking
+
+    by_shape = _by_shape(sets, sources, rng)
+    if by_shape is None:
+        return failed
+    ranking.add(by_shape)
+    refine_near(ranking, by_shape.estimate.fitted, rng)
+    if not ranking.succeeded:
+        ranking.candidates = [by_shape]
     if ranking.succeeded:
         challenge(ranking, rng)
-    elif sets.guessed is None and failed.candidates and failed.best.evidence > CONVINCING:
+        return ranking
+    if failed.candidates and failed.best.evidence > CONVINCING:
         return failed
     return ranking
 

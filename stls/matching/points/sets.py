@@ -75,12 +75,12 @@ class PointSets(Sets):
     @cached_property
     def log_density(self) -> Floats:
         """The log density of each row of Y if it has no partner."""
-        return (standard_normal_log_density if self.by_shape else background_log_density)(self.Y)
+        return self._null_log_density(self.Y)
 
     @cached_property
     def log_density_x(self) -> Floats:
         """The same for each row of X."""
-        return (standard_normal_log_density if self.by_shape else background_log_density)(self.X)
+        return self._null_log_density(self.X)
 
     @cached_property
     def log_background(self) -> Floats:
@@ -138,3 +138,9 @@ class PointSets(Sets):
             guessed=None if self.guessed is None else self.guessed[:, :rank],
             family=AFFINE,
         )
+
+    def _null_log_density(self, rows: Floats) -> Floats:
+        """Return the log density of each of a set's rows if none has a partner."""
+        if self.by_shape:
+            return standard_normal_log_density(rows)
+        return background_log_density(rows)
